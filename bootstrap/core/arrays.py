@@ -1,0 +1,13 @@
+"""Array types and the one sentinel that they share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+ABSTAIN = -1
+"""In an array of class numbers: no vote, no label, not accepted."""

@@ -1,0 +1,26 @@
+"""spaCy pipelines, loaded once in a process."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from bootstrap.core.errors import InputError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+
+def is_blank(pipeline: str) -> bool:
+    return pipeline.startswith("blank:")
+
+
+@cache
+def load_pipeline(pipeline: str) -> "Language":
+    import spacy
+
+    try:
+        return spacy.load(pipeline)
+    except (OSError, ImportError) as error:
+        raise InputError(
+            f"nlp.pipeline: spaCy cannot load {pipeline!r}. "
+            f"Install it with `python -m spacy download {pipeline}`, or use `blank:en`."
+        ) from error

@@ -1,0 +1,1 @@
+"""The task file's settings, a module for each group of sections."""

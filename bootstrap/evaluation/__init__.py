@@ -1,0 +1,1 @@
+"""Metrics, diagnoses, gates and the report model, as pure functions."""

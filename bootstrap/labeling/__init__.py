@@ -1,0 +1,1 @@
+"""Labeling functions and their application to candidates."""

@@ -1,0 +1,1 @@
+"""Iteration, promotion and stopping."""

@@ -1,0 +1,1 @@
+"""The label model, features, classifiers and calibrators."""

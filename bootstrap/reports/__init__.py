@@ -1,0 +1,1 @@
+"""Renderers: Rich tables, Markdown, plots and HTML."""

@@ -1,0 +1,1 @@
+"""The HTTP service: parse, call a use case, show the result."""

@@ -1,0 +1,1 @@
+"""Runs, labels and reports in SQLite or PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Labeling functions for cause and effect."""

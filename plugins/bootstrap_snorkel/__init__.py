@@ -1,0 +1,1 @@
+"""Snorkel's labeling functions and label model."""
