@@ -40,7 +40,7 @@ class Revote:
 
 
 class Promotion(NamedTuple):
-    """``parent`` is the row, accepted earlier, that this one most resembles; -1 where votes alone led here."""
+    """``parent`` is the accepted row that this one most resembles; -1 where votes alone led here."""
 
     row: int
     label: int
