@@ -1,0 +1,106 @@
+"""The figures that are kept for each iteration."""
+
+import numpy as np
+from pydantic import computed_field
+
+from bootstrap.core.arrays import Floats
+from bootstrap.core.classes import Classes
+from bootstrap.core.dataset import Dataset, Holdout
+from bootstrap.core.iteration import Iteration, Scores
+from bootstrap.core.votes import Votes
+from bootstrap.evaluation.metrics import (
+    ClassMetrics,
+    MetricName,
+    Metrics,
+    Predictions,
+    Record,
+    by_class,
+    measure,
+)
+
+
+class IterationSummary(Record):
+    """The four sets of metrics are None without holdout labels; the plain ones are the final model's."""
+
+    iteration: int
+    promoted: int
+    demoted: int
+    accepted: int
+    """Rows with a given or promoted class but ``none``."""
+    churn: float
+    change: float | None
+    seed_recall: float | None
+    positive_share: float
+    disagreement: float | None
+    unreliable: str | None
+    conflicts: int
+    cutoff: float | None
+    majority: Metrics | None = None
+    label_model: Metrics | None = None
+    raw: Metrics | None = None
+    """The final model's decisions, with its scores before calibration."""
+    final: Metrics | None = None
+    classes: tuple[ClassMetrics, ...] = ()
+
+    def _final(self, name: MetricName) -> float | None:
+        return self.final[name].value if self.final else None
+
+    accuracy = computed_field(property(lambda self: self._final("accuracy")), return_type=float | None)
+    precision = computed_field(property(lambda self: self._final("precision")), return_type=float | None)
+    recall = computed_field(property(lambda self: self._final("recall")), return_type=float | None)
+    f1 = computed_field(property(lambda self: self._final("f1")), return_type=float | None)
+    ece = computed_field(property(lambda self: self._final("ece")), return_type=float | None)
+
+
+def summarise(
+    iteration: Iteration, dataset: Dataset, holdout: Holdout, holdout_scores: Scores
+) -> IterationSummary:
+    """``holdout_scores`` are the final model's for the holdout's rows, as ``predict`` would give them."""
+    classes = dataset.classes
+    summary = IterationSummary(
+        iteration=iteration.number,
+        promoted=len(iteration.promotions),
+        demoted=len(iteration.demotions),
+        accepted=int(classes.positive[iteration.accepted[iteration.accepted >= 0]].sum()),
+        churn=iteration.churn,
+        change=iteration.change,
+        seed_recall=iteration.seed_recall,
+        positive_share=iteration.positive_share,
+        disagreement=iteration.disagreement,
+        unreliable=iteration.unreliable,
+        conflicts=len(iteration.conflicts),
+        cutoff=iteration.cutoff,
+    )
+    if not len(holdout.rows):
+        return summary
+    said = classes.decide(holdout_scores.probabilities, iteration.cutoff)
+    majority = vote_shares(classes, iteration.votes.take(holdout.rows))
+    label_model = iteration.label_probabilities[holdout.rows]
+    measured = {
+        "majority": measure(classes, likeliest(classes, majority), holdout),
+        "label_model": measure(classes, likeliest(classes, label_model), holdout),
+        "raw": measure(classes, Predictions(said, holdout_scores.raw), holdout),
+        "final": measure(classes, Predictions(said, holdout_scores.probabilities), holdout),
+        "classes": tuple(by_class(classes, said, holdout)),
+    }
+    return summary.model_copy(update=measured)
+
+
+def likeliest(classes: Classes, probabilities: Floats) -> Predictions:
+    """The likeliest relation or ``none``, then its likelier direction. Ties go to the first."""
+    of_best = classes.group_of[: len(classes.names)] == classes.by_group(probabilities).argmax(1)[:, None]
+    return Predictions(np.where(of_best, probabilities, -1).argmax(1), probabilities)
+
+
+def vote_shares(classes: Classes, votes: Votes) -> Floats:
+    """Majority vote over ``Classes.names``. A vote with no direction counts half for each.
+
+    A row without votes is ``none`` in a relation task, and any class alike in a text task.
+    """
+    n_names, n_votes = len(classes.names), len(classes.vote_names)
+    cells = votes.matrix.indices.astype(np.int64) * n_votes + votes.matrix.data - 1
+    counts = np.bincount(cells, minlength=len(votes) * n_votes).reshape(-1, n_votes)
+    halves = (classes.group_of[n_names:, None] == classes.group_of[:n_names]) / 2
+    shares = counts[:, :n_names] + counts[:, n_names:] @ halves
+    shares[shares.sum(1) == 0] = ~classes.positive if classes.kind == "relation" else 1
+    return np.asarray(shares / shares.sum(1, keepdims=True))
