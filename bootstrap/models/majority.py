@@ -1,0 +1,24 @@
+"""The baseline label model: every vote counts the same."""
+
+import numpy as np
+
+from bootstrap.core.arrays import Floats
+from bootstrap.models.label_base import AdditiveModel, Fit, Gold
+from bootstrap.models.label_input import Patterns
+
+
+class MajorityVote(AdditiveModel):
+    """The class with the most votes gets all the probability.
+
+    Tied classes share it, equally or as `class_balance` says. On a row without votes all are tied.
+    Gold is not used.
+    """
+
+    def _estimate(self, patterns: Patterns, gold: Gold | None, class_balance: Floats | None) -> Fit:
+        k = self.n_classes
+        shares = np.full(k, 1 / k) if class_balance is None else class_balance
+        return Fit(np.tile(np.eye(k), (len(self.functions), 1, 1)), np.zeros(k), shares)
+
+    def _probabilities(self, scores: Floats) -> Floats:
+        leaders = (scores == scores.max(1, keepdims=True)) * self.class_balance
+        return np.asarray(leaders / leaders.sum(1, keepdims=True))
