@@ -18,6 +18,7 @@ AnyVotes = Votes | ArrayLike
 BLOCK_CELLS = 2**17
 """A block this small stays in the processor's cache from one step to the next."""
 SAMPLE_ROWS = 30_000
+MOST_CLASSES = 1000
 
 
 class Patterns(NamedTuple):
@@ -132,3 +133,19 @@ class VoteTable:
             order = order[:: -(-len(self) // SAMPLE_ROWS)]
         _, first, counts = np.unique(keys[order], return_index=True, return_counts=True)
         return Patterns(indicators(self.table[order[first]], self.n_classes), counts.astype(float))
+
+
+def name_votes(matrix: ArrayLike, gold: ArrayLike | None = None) -> Votes:
+    """A plain matrix as named votes. Functions and classes, also those only in `gold`, go by their numbers."""
+    table = whole_numbers(matrix, "The votes", 2)
+    highest = max(table.max(initial=1), 1 if gold is None else whole_numbers(gold, "gold", 1).max(initial=1))
+    if highest >= MOST_CLASSES:
+        raise InputError(
+            f"The votes or the gold hold {highest}. Number the classes from 0, below {MOST_CLASSES}."
+        )
+    view = VoteTable(table, int(highest) + 1)
+    columns = np.empty(table.shape[::-1], np.int8 if highest < 127 else np.int16)
+    for rows, block in view.blocks():
+        columns[:, rows] = block.T
+    labels = [str(label) for label in range(view.n_classes)]
+    return Votes.from_columns(zip(view.functions, columns, strict=True), labels, len(table))
