@@ -1,0 +1,65 @@
+"""spaCy parses for a partition: made on demand, in batches, once for each text."""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from bootstrap.core.nlp import load_pipeline
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+_MOST_AHEAD = 256
+
+
+class Parses:
+    def __init__(self, pipeline: str, texts: Iterable[str]) -> None:
+        self._pipeline, self._all_texts = pipeline, texts
+        self._docs: dict[str, Doc] = {}
+        self._states: dict[str, object] = {}
+        self._lent: set[str] = set()
+        self._streak = 0
+        self._last = -1
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {text: at for at, text in enumerate(self._texts)}
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return list(dict.fromkeys(self._all_texts))
+
+    def doc(self, text: str) -> "Doc":
+        if text not in self._lent:
+            self._lent.add(text)
+            at = self._places.get(text, -2)
+            self._streak, self._last = self._streak + 1 if at == self._last + 1 else 0, at
+            if text not in self._docs:
+                # Batches are several times faster, but a function that parses few rows should pay for few.
+                ahead = self._texts[at + 1 : at + min(2 * self._streak, _MOST_AHEAD)]
+                batch = [text, *(other for other in ahead if other not in self._docs)]
+                for each, doc in zip(batch, load_pipeline(self._pipeline).pipe(batch), strict=True):
+                    self._docs[each], self._states[each] = doc, _state(doc)
+        return self._docs[text]
+
+    def drop_changed(self) -> None:
+        """Forget each parse that the last function altered, such as by merging tokens."""
+        for text in self._lent:
+            if text in self._docs and _state(self._docs[text]) != self._states[text]:
+                del self._docs[text]
+        self._lent.clear()
+
+
+def _state(doc: "Doc") -> object:
+    tokens = doc.to_array(_annotations()).tobytes()
+    return tokens, len(doc.user_data), len(doc.spans), len(doc.cats)
+
+
+@cache
+def _annotations() -> list[int | str]:
+    from spacy.attrs import IDS
+
+    return [
+        IDS[name]
+        for name in ("NORM", "LEMMA", "POS", "TAG", "DEP", "HEAD", "ENT_IOB", "ENT_TYPE", "SENT_START")
+    ]

@@ -1,0 +1,132 @@
+"""All the votes of a task, and those of a list of functions on a table."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from bootstrap.core.arrays import ABSTAIN, Ints
+from bootstrap.core.candidate import Candidate
+from bootstrap.core.classes import NONE, Classes
+from bootstrap.core.errors import InputError
+from bootstrap.core.protocols import Progress, Revoter, no_progress
+from bootstrap.core.settings.inputs import NlpSettings
+from bootstrap.core.settings.labeling import FunctionSettings
+from bootstrap.core.settings.task import Task
+from bootstrap.core.votes import Votes
+from bootstrap.engine import Engine
+from bootstrap.hooks.loading import Plugins
+from bootstrap.labeling.applier import vote
+from bootstrap.labeling.asking import FAILED, Asker
+from bootstrap.labeling.frames import to_candidates
+from bootstrap.labeling.functions import AdaptiveFunction, CostlyFunction, Function
+from bootstrap.labeling.gathering import AnyFunction, Converter, gather, with_cache_key
+from bootstrap.labeling.revoting import Adaptive, Costly
+
+
+@dataclass(frozen=True)
+class Cast:
+    votes: Votes
+    """Those of the functions that vote once, and those that came with the corpus, sorted by name."""
+    revoters: Sequence[Revoter]
+    notes: Sequence[str]
+    skipped: dict[str, int]
+    """How many rows each function failed on. Revoters add their counts as the loop asks them."""
+
+
+def cast_votes(
+    task: Task,
+    plugins: Plugins,
+    candidates: Sequence[Candidate],
+    functions: Iterable[object] = (),
+    engine: Engine | None = None,
+    progress: Progress = no_progress,
+) -> Cast:
+    gathered, asker = gather(plugins, functions), make_asker(task)
+    fixed = [f for f in gathered if isinstance(f, Function) and votes_once(f)]
+    table = vote(fixed, candidates, asker, engine, progress)
+    columns = {f.name: column for f, column in zip(fixed, table, strict=True)}
+    skipped = {name: count for name, column in columns.items() if (count := int((column == FAILED).sum()))}
+    taken = {f.name for f in gathered}
+    for name, column in corpus_votes(candidates, asker.classes).items():
+        columns[f"corpus.{name}" if name in taken else name] = column
+    votes = Votes.from_columns(sorted(columns.items()), asker.classes.vote_names, len(candidates))
+
+    revoters: list[Revoter] = []
+    for f in gathered:
+        if isinstance(f, AdaptiveFunction):
+            revoters.append(Adaptive(f, asker, skipped))
+        elif isinstance(f, CostlyFunction):
+            revoters.append(Costly(f, asker, skipped, task.loop.iterations, alone=not votes.matrix.nnz))
+        elif not isinstance(f, Function):
+            revoters.append(f)
+    notes = dict.fromkeys(f.note for f in gathered if isinstance(f, Function) and f.note)
+    return Cast(votes, revoters, list(notes), skipped)
+
+
+def make_asker(task: Task) -> Asker:
+    return Asker(task.classes, task.nlp.pipeline, task.functions.on_error == "skip")
+
+
+def votes_once(function: AnyFunction) -> bool:
+    return isinstance(function, Function) and not isinstance(function, AdaptiveFunction | CostlyFunction)
+
+
+def corpus_votes(candidates: Sequence[Candidate], classes: Classes) -> dict[str, Ints]:
+    """The votes that were made elsewhere and came in the rows' ``votes``."""
+    columns: dict[str, Ints] = {}
+    places: dict[str, int] = {}
+    for row, x in enumerate(candidates):
+        for name, label in x.votes.items():
+            if name not in columns:
+                columns[name] = np.full(len(candidates), ABSTAIN, np.int16)
+            if label not in places:
+                where = f"Row {x.id!r}, vote of {name!r}"
+                places[label] = classes.parse(str(label), where=where, open_direction=True)
+            columns[name][row] = places[label]
+    return columns
+
+
+def apply(
+    functions: Iterable[object],
+    data: Any,
+    *,
+    labels: Sequence[str],
+    symmetric: Sequence[str] = (),
+    text_column: str = "text",
+    pipeline: str = "blank:en",
+    on_error: Literal["stop", "skip"] = "stop",
+    plugin: dict[str, dict[str, Any]] | None = None,
+) -> Votes:
+    """Each function's vote on each row, both in the order given.
+
+    ``data`` is a DataFrame, or a list of texts, dicts or candidates. Where rows have ``e1`` and
+    ``e2``, ``labels`` are relations; otherwise they are all the classes. ``plugin`` holds plugins'
+    settings, as the task file's ``[plugin.NAME]`` tables do.
+    """
+    candidates = to_candidates(data, text_column)
+    pairs = bool(candidates and candidates[0].e1)
+    if isinstance(labels, str) or not labels or not all(isinstance(label, str) for label in labels):
+        raise InputError(f'labels must be a list of names, such as ["ham", "spam"], not {labels!r}.')
+    task = Task.model_construct(
+        name="",
+        kind="relation" if pairs else "text",
+        labels=[label for label in labels if not (pairs and label == NONE)],
+        symmetric=list(symmetric),
+        nlp=NlpSettings(pipeline=pipeline),
+        functions=FunctionSettings(on_error=on_error),
+        plugin=plugin or {},
+    )
+    plugins = Plugins(task, ())
+    converter, ready = Converter(plugins), []
+    for f in map(converter.convert, [functions] if callable(functions) else functions):
+        if not (isinstance(f, Function) and votes_once(f)):
+            raise InputError(f"Function {f.name!r} votes inside the loop. Pass it to bootstrap.run.")
+        ready.append(with_cache_key(f, plugins, text_column))
+    names = [f.name for f in ready]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"Two labeling functions are called {repeated[0]!r}. Rename one.")
+    table = vote(ready, candidates, make_asker(task))
+    return Votes.from_columns(zip(names, table, strict=True), task.classes.vote_names, len(candidates))
