@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from bootstrap.labeling.rules import regex as regex
     from bootstrap.labeling.voting import apply as apply
     from bootstrap.models.label_model import LabelModel as LabelModel
+    from bootstrap.models.majority import MajorityVote as MajorityVote
     from bootstrap.runs.api import run as run
 
 # Each name is imported on first use, so that the command line starts quickly.
@@ -32,6 +33,7 @@ _MODULES = {
     "Candidate": "core.candidate",
     "InputError": "core.errors",
     "LabelModel": "models.label_model",
+    "MajorityVote": "models.majority",
     "Mention": "core.candidate",
     "Task": "core.settings.task",
     "Votes": "core.votes",
