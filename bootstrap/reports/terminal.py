@@ -1,0 +1,114 @@
+"""The console, and the few ways in which every command puts things on it."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from rich import box
+from rich.console import Console, JustifyMethod, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+UNDEFINED = "-"
+# Control codes, line separators, overrides of the writing direction, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+# Both look up their stream on each use, and read no markup: `[red]` in a plain string shows as typed.
+console = Console(markup=False, highlight=False, emoji=False)
+messages = Console(markup=False, highlight=False, emoji=False, stderr=True)
+"""For progress and errors, so that piped output holds only the result."""
+
+
+def printable(text: object) -> str:
+    r"""Spell out the characters that a terminal would obey. Line breaks and tabs stay.
+
+    >>> printable("a\x1b[2Jb")
+    'a\\x1b[2Jb'
+    """
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def safe(text: object, style: str = "", limit: int | None = None) -> Text:
+    """A user's text as one line that shows as typed, cut to ``limit`` characters."""
+    line = printable(re.sub(r"\r\n|[\r\n\t]", " ", str(text)))
+    return Text(line if limit is None or len(line) <= limit else f"{line[: limit - 1]}…", style)
+
+
+def say(text: object = "", style: str = "", *, to: Console = console) -> None:
+    """Print a paragraph. It wraps on a terminal, and stays one line when piped."""
+    to.print(Text(printable(text), style), soft_wrap=not to.is_terminal)
+
+
+def heading(text: object) -> None:
+    console.print()
+    say(text, "bold")
+
+
+def table(*columns: str, title: str | None = None, caption: str | None = None) -> Table:
+    """An empty table. A column whose name starts with ``>`` holds numbers, and is aligned right."""
+    made = Table(
+        title=safe(title, "bold") if title else None,
+        caption=safe(caption, "dim") if caption else None,
+        title_justify="left",
+        caption_justify="left",
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        collapse_padding=True,
+    )
+    for name in columns:
+        justify: JustifyMethod = "right" if name.startswith(">") else "left"
+        made.add_column(Text(printable(name.removeprefix(">"))), justify=justify, overflow="fold")
+    return made
+
+
+def add_row(to: Table, *cells: object, style: str | None = None) -> None:
+    """Add cells of any type: numbers are formatted, None is undefined, and text is made safe."""
+    to.add_row(*(cell(value) for value in cells), style=style)
+
+
+def filled(columns: Iterable[str], rows: Iterable[Iterable[object]], title: str | None = None) -> Table:
+    made = table(*columns, title=title)
+    for row in rows:
+        add_row(made, *row)
+    return made
+
+
+def cell(value: object) -> RenderableType:
+    if isinstance(value, Text):
+        return value
+    return safe(number(value) if value is None or isinstance(value, int | float) else value)
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    """A count with separators, or a figure to ``digits`` places. An undefined one is never shown as 0."""
+    if value is None or value != value:
+        return UNDEFINED
+    return f"{value:,}" if isinstance(value, int) else f"{value:.{digits}f}"
+
+
+def percent(share: float | None, digits: int = 0) -> str:
+    return UNDEFINED if share is None or share != share else f"{share:.{digits}%}"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def print_json(value: Any) -> None:
+    """Write what `--json` asks for. It is ASCII, so no text in it can reach the terminal as a code."""
+    sys.stdout.write(json.dumps(value, indent=2, default=_plain) + "\n")
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
