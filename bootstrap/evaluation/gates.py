@@ -9,7 +9,7 @@ from bootstrap.core.errors import InputError, suggest
 from bootstrap.evaluation.metrics import LOWER_IS_BETTER, METRICS, Metrics, Record
 
 BATCH = "batch."
-SHIFTS = ("coverage_shift", "class_shift", "probability_shift")
+SHIFTS = ("coverage_shift", "class_shift", "probability_shift", "vocabulary_shift")
 NAMES = (
     *METRICS,
     *(f"{metric}.drop_since_last" for metric in METRICS),

@@ -1,5 +1,6 @@
 """Figures of quality against labelled rows, each with its count and a 95% interval."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -84,6 +85,12 @@ def ratio(hits: int, count: int) -> Figure:
     return Figure(value=hits / count if count else None, count=count, interval=wilson(hits, count), hits=hits)
 
 
+def pooled(figures: Iterable[Figure]) -> Figure:
+    """Plain shares taken together, so that each counts by its rows."""
+    counted = [(figure.hits, figure.count) for figure in figures if figure.hits is not None]
+    return ratio(sum(hits for hits, _ in counted), sum(count for _, count in counted))
+
+
 def share(holds: Bools, weights: Floats | None = None, missed: int = 0) -> Figure:
     """The share of rows for which something holds, among them and ``missed`` more for which it does not."""
     if weights is None or not len(holds):
@@ -162,40 +169,44 @@ def detection(said: Ints, truth: Holdout, wanted: Bools, missed: int = 0) -> tup
     return precision, recall, Figure(value=value, count=count, interval=(low, high))
 
 
-def _macro(said: Ints, truth: Holdout, n_classes: int) -> tuple[Figure, Figure, Figure]:
+def _macro(said: Ints, truth: Holdout, n_classes: int, draws: int) -> tuple[Figure, Figure, Figure]:
     """Means over the classes that the labels hold, with intervals from the confusion matrix's posterior."""
-    weights = weights_of(truth)
+    weights, each = weights_of(truth), np.arange(n_classes)
     cells = np.bincount(truth.labels * n_classes + said, weights, n_classes**2).reshape(n_classes, -1)
-    cells *= effective_size(weights) / weights.sum()
-    present, claimed = np.flatnonzero(cells.sum(1)), cells.sum(0) > 0
-    draws = np.random.default_rng(0).gamma(cells + 2 / cells.size, size=(400, *cells.shape))
-    tables = np.concatenate([cells[None], draws])
-    right, actual, claims = tables.diagonal(0, 1, 2), tables.sum(2), tables.sum(1)
+    cells = cells * effective_size(weights) / weights.sum()
+    # One imagined hit and one imagined error, shared by the classes, keep a perfect score uncertain.
+    prior = np.zeros_like(cells)
+    prior[each, each] = prior[each, np.roll(each, 1)] = 1 / n_classes
+    true, guess = np.nonzero(cells + prior)
+    drawn = np.random.default_rng(0).gamma((cells + prior)[true, guess], size=(draws, len(true)))
+    tables, one_hot = np.vstack([cells[true, guess], drawn]), np.eye(n_classes)
+    right, actual, claims = tables[:, true == guess], tables @ one_hot[true], tables @ one_hot[guess]
 
-    def mean(total: Floats, over: Ints) -> Figure:
-        if not len(over):
+    def mean(total: Floats, over: Bools) -> Figure:
+        if not over.any():
             return Figure()
         values = (right[:, over] / np.maximum(total[:, over], 1e-300)).mean(1)
-        low, high = np.quantile(values[1:], [0.025, 0.975])
+        low, high = np.quantile(values, [0.025, 0.975])
         return Figure(value=values[0], count=len(said), interval=(min(low, values[0]), max(high, values[0])))
 
+    present = actual[0] > 0
     return (
-        mean(claims, present[claimed[present]]),
+        mean(claims, present & (claims[0] > 0)),
         mean(actual, present),
         mean((claims + actual) / 2, present),
     )
 
 
-def measure(classes: Classes, predicted: Predictions, truth: Holdout) -> Metrics:
+def measure(classes: Classes, predicted: Predictions, truth: Holdout, draws: int = 400) -> Metrics:
     """Score one prediction for each labelled row.
 
     Precision, recall and F1 are pooled over the classes but ``none``; a task with no such class gets
-    their means over the classes.
+    their means over the classes, with intervals from ``draws`` simulated confusion matrices.
     """
     if not len(truth.labels):
         return Metrics()
     if classes.positive.all():
-        precision, recall, f1 = _macro(predicted.labels, truth, len(classes.names))
+        precision, recall, f1 = _macro(predicted.labels, truth, len(classes.names), draws)
     else:
         precision, recall, f1 = detection(predicted.labels, truth, classes.positive, truth.missed)
     return Metrics(

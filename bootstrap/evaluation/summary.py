@@ -8,6 +8,7 @@ from bootstrap.core.classes import Classes
 from bootstrap.core.dataset import Dataset, Holdout
 from bootstrap.core.iteration import Iteration, Scores
 from bootstrap.core.votes import Votes
+from bootstrap.evaluation.analysis import FunctionRow, function_table
 from bootstrap.evaluation.metrics import (
     ClassMetrics,
     MetricName,
@@ -20,7 +21,7 @@ from bootstrap.evaluation.metrics import (
 
 
 class IterationSummary(Record):
-    """The four sets of metrics are None without holdout labels; the plain ones are the final model's."""
+    """Metrics are the holdout's, and None without one. ``f1`` and its like are the final model's."""
 
     iteration: int
     promoted: int
@@ -35,11 +36,14 @@ class IterationSummary(Record):
     unreliable: str | None
     conflicts: int
     cutoff: float | None
+    functions: tuple[FunctionRow, ...] = ()
     majority: Metrics | None = None
     label_model: Metrics | None = None
     raw: Metrics | None = None
     """The final model's decisions, with its scores before calibration."""
     final: Metrics | None = None
+    exported: Metrics | None = None
+    """The final model with the votes' evidence joined in, as on the run's own corpus."""
     classes: tuple[ClassMetrics, ...] = ()
 
     def _final(self, name: MetricName) -> float | None:
@@ -70,20 +74,27 @@ def summarise(
         unreliable=iteration.unreliable,
         conflicts=len(iteration.conflicts),
         cutoff=iteration.cutoff,
+        functions=tuple(function_table(iteration.votes, classes, holdout)),
     )
     if not len(holdout.rows):
         return summary
-    said = classes.decide(holdout_scores.probabilities, iteration.cutoff)
+    final = decided(classes, holdout_scores.probabilities, iteration.cutoff)
+    exported = decided(classes, iteration.probabilities[holdout.rows], iteration.cutoff)
     majority = vote_shares(classes, iteration.votes.take(holdout.rows))
     label_model = iteration.label_probabilities[holdout.rows]
     measured = {
         "majority": measure(classes, likeliest(classes, majority), holdout),
         "label_model": measure(classes, likeliest(classes, label_model), holdout),
-        "raw": measure(classes, Predictions(said, holdout_scores.raw), holdout),
-        "final": measure(classes, Predictions(said, holdout_scores.probabilities), holdout),
-        "classes": tuple(by_class(classes, said, holdout)),
+        "raw": measure(classes, Predictions(final.labels, holdout_scores.raw), holdout),
+        "final": measure(classes, final, holdout),
+        "exported": measure(classes, exported, holdout),
+        "classes": tuple(by_class(classes, final.labels, holdout)),
     }
     return summary.model_copy(update=measured)
+
+
+def decided(classes: Classes, probabilities: Floats, cutoff: float | None) -> Predictions:
+    return Predictions(classes.decide(probabilities, cutoff), probabilities)
 
 
 def likeliest(classes: Classes, probabilities: Floats) -> Predictions:

@@ -1,13 +1,16 @@
 """What a report shows, apart from how: the terminal, Markdown and HTML all walk these blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bootstrap.evaluation.metrics import Figure
+from bootstrap.reports.terminal import UNDEFINED, number, percent
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
 
 Tone = Literal["plain", "good", "warning", "bad", "strong", "quiet"]
-UNDEFINED = "–"
 
 
 class Cell(NamedTuple):
@@ -25,6 +28,8 @@ class Table:
     caption: str = ""
     text_columns: Sequence[int] = (0,)
     """These are aligned left and may wrap; the rest hold numbers."""
+    brief: int | None = None
+    """The terminal shows only this many rows, unless asked for all."""
 
     @property
     def cells(self) -> list[list[Cell]]:
@@ -38,20 +43,41 @@ class Note(NamedTuple):
     """Opening words in bold."""
 
 
-def number(value: float | None, spec: str = ".2f") -> str:
+class Plot(NamedTuple):
+    """Shown on the page alone. ``draw`` is not called for the terminal, which so needs no matplotlib."""
+
+    description: str
+    draw: Callable[[], "Canvas"]
+
+
+Block = Table | Note | Plot
+
+
+class Section(NamedTuple):
+    title: str
+    blocks: Sequence[Block]
+    detail: bool = False
+    """The terminal shows it only on request."""
+
+
+class Document(NamedTuple):
+    title: str
+    subtitle: str
+    sections: Sequence[Section]
+    headline: Sequence[tuple[str, Cell]] = ()
+    """The few figures that the page shows large. Its tables hold them too."""
+
+
+def share(value: float | None) -> str:
     """
-    >>> number(0.456), number(None), number(12345, ",")
-    ('0.46', '–', '12,345')
+    >>> share(0.256), share(0.004), share(0)
+    ('26%', '0.4%', '0%')
     """
-    return UNDEFINED if value is None else format(value, spec if spec == "," else _unsigned_zero(spec))
+    return percent(value, 1 if value and value < 0.1 else 0)
 
 
-def _unsigned_zero(spec: str) -> str:
-    return spec.replace(".", "z.")
-
-
-def percent(value: float | None) -> str:
-    return number(value, ".1%" if value and value < 0.1 else ".0%")
+def signed(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{value:+z.2f}"
 
 
 def figure(shown: Figure, tone: Tone = "plain") -> Cell:
@@ -59,5 +85,5 @@ def figure(shown: Figure, tone: Tone = "plain") -> Cell:
     if shown.value is None:
         return Cell(UNDEFINED, tone="quiet")
     count = f"n={shown.count:,}" if shown.hits is None else f"{shown.hits:,}/{shown.count:,}"
-    ends = ["–".join(number(end).removeprefix("0") for end in shown.interval)] if shown.interval else []
+    ends = ["-".join(number(end).removeprefix("0") for end in shown.interval)] if shown.interval else []
     return Cell(number(shown.value), (*ends, count), tone)

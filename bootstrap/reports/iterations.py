@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from rich.table import Table as RichTable
 
 from bootstrap.evaluation.summary import IterationSummary
-from bootstrap.reports.document import Table, number, percent
+from bootstrap.reports.document import Table, share
 from bootstrap.reports.rich_text import rich_table
+from bootstrap.reports.terminal import number
 
 _METRICS = {"Acc": "accuracy", "Prec": "precision", "Recall": "recall", "F1": "f1", "ECE": "ece"}
 
@@ -19,18 +20,18 @@ def describe_iterations(summaries: Sequence[IterationSummary]) -> Table:
     """Columns that nothing fills, such as the metrics of a run without gold, are left out."""
     columns = {
         "#": [str(s.iteration) for s in summaries],
-        "Promoted": [number(s.promoted, ",") for s in summaries],
-        "Demoted": [number(s.demoted, ",") for s in summaries],
-        "Churn": [percent(s.churn) for s in summaries],
+        "Promoted": [number(s.promoted) for s in summaries],
+        "Demoted": [number(s.demoted) for s in summaries],
+        "Churn": [share(s.churn) for s in summaries],
     }
     remarks = []
     if any(s.seed_recall is not None for s in summaries):
-        columns["Seed recall"] = [percent(s.seed_recall) for s in summaries]
+        columns["Seed recall"] = [share(s.seed_recall) for s in summaries]
         remarks.append(
             "Seed recall is estimated on held-back seeds; it should stay well above the share positive."
         )
     if any(s.positive_share < 1 or s.seed_recall is not None for s in summaries):
-        columns["Share positive"] = [percent(s.positive_share) for s in summaries]
+        columns["Share positive"] = [share(s.positive_share) for s in summaries]
     if summaries and (final := summaries[-1].final):
         columns |= {head: [number(getattr(s, name)) for s in summaries] for head, name in _METRICS.items()}
         remarks.insert(0, f"Metrics are the final model's, on {final.accuracy.count:,} holdout rows.")
