@@ -20,6 +20,8 @@ class Mention(NamedTuple):
     end: int
     type: str | None = None
     entity: str | None = None
+    source: tuple[int, int] | None = None
+    """Where a mention found in raw text stands in its document, before that was cleaned."""
 
     @property
     def key(self) -> str:
@@ -86,7 +88,7 @@ class Candidate:
         except KeyError:
             if column in ("id", "text", "doc_id"):
                 return getattr(self, column)
-            known = ", ".join(map(str, ("id", "text", *self.columns)))
+            known = ", ".join(map(str, dict.fromkeys(("id", "text", *self.columns))))
             raise MissingColumn(f"The row has no column {column!r}. Its columns are: {known}.") from None
 
     def __getattr__(self, column: str) -> Any:

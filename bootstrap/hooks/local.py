@@ -2,13 +2,17 @@
 
 import linecache
 import sys
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from threading import RLock
 from types import ModuleType
+from typing import Any
 
 from bootstrap.core.hashing import digest
 
 _IMPORTING = RLock()
+_CACHED: Any = type(lru_cache(len))
 
 
 def import_file(path: Path) -> tuple[ModuleType, str]:
@@ -36,7 +40,20 @@ def import_file(path: Path) -> tuple[ModuleType, str]:
             sys.path.reverse()
             sys.modules.pop(module.__name__, None)
             neighbours = _forget_neighbours(set(sys.modules) - known, folder)
+    _let_caches_travel(module)
     return module, digest(source, [file.read_bytes() for file in neighbours])
+
+
+def _let_caches_travel(module: ModuleType) -> None:
+    """A function under ``functools.cache`` is pickled by name, which a worker could not import."""
+    for value in vars(module).values():
+        if type(value) is _CACHED and value.__module__ == module.__name__:
+            recipe = _cache_again, (value.__wrapped__, value.cache_parameters())
+            vars(value)["__reduce_ex__"] = lambda protocol, recipe=recipe: recipe
+
+
+def _cache_again(function: Callable[..., object], parameters: dict[str, Any]) -> object:
+    return lru_cache(**parameters)(function)
 
 
 def _forget_neighbours(imported: set[str], folder: Path) -> list[Path]:
@@ -48,5 +65,5 @@ def _forget_neighbours(imported: set[str], folder: Path) -> list[Path]:
     }
     own = [name for name in files if name.partition(".")[0] in tops]
     for name in own:
-        del sys.modules[name]
+        _let_caches_travel(sys.modules.pop(name))
     return [files[name] for name in own]

@@ -34,6 +34,9 @@ def vote(
     coded = [at for at in range(len(functions)) if at not in rules]
     width = np.int8 if len(asker.classes.vote_names) < 128 else np.int16
     table = np.full((len(functions), len(candidates)), UNKNOWN, width)
+    for function in functions:
+        if isinstance(function, RowFunction) and function.label is not None:
+            asker.declared(function, function.label)
     _match_rules(rules, candidates, asker, table)
 
     cached = {at: key for at in coded if (key := functions[at].cache_key)}
@@ -45,7 +48,7 @@ def vote(
         return table
 
     partitions = list(partition(candidates, wanted))
-    parts = (([candidates[row] for row in rows.tolist()], table[np.ix_(coded, rows)]) for rows in partitions)
+    parts = [([candidates[row] for row in rows.tolist()], table[np.ix_(coded, rows)]) for rows in partitions]
     work = _Work([functions[at] for at in coded], asker)
     done = 0
     try:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bootstrap.core.arrays import ABSTAIN, Ints
 from bootstrap.core.candidate import Candidate
-from bootstrap.core.classes import Classes
+from bootstrap.core.classes import BACKWARD, FORWARD, Classes
 from bootstrap.core.errors import BootstrapError, InputError
 from bootstrap.hooks.blame import describe
 from bootstrap.labeling.frames import to_frame
@@ -95,6 +95,9 @@ class Asker:
     def place(self, label: object) -> int:
         if not isinstance(label, str):
             raise InputError("not text")
+        for relation in self.classes.symmetric:
+            if label in (relation + FORWARD, relation + BACKWARD):
+                return self.classes.vote_names.index(relation)
         return self.classes.parse(label, where="vote", open_direction=True)
 
     def _not_a_label(self, function: Function, deed: str) -> InputError:

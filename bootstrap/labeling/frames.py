@@ -4,11 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bootstrap.core.candidate import Candidate, Mention
+from bootstrap.core.collector import collector_paused
 from bootstrap.core.errors import InputError
 from bootstrap.labeling.rules import is_missing
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_NO_VOTES: Mapping[str, str] = {}
 
 
 def to_frame(candidates: Sequence[Candidate]) -> "pd.DataFrame":
@@ -29,25 +32,29 @@ def to_candidates(data: Any, text_column: str = "text") -> list[Candidate]:
     """One candidate for each row, in order. A row without an id takes its index label or its place."""
     if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
         raise InputError(f"Expected a DataFrame, or a list of texts or dicts, not a {type(data).__name__}.")
-    if hasattr(data, "columns") and hasattr(data, "index"):
-        names = list(data.columns)
-        values = zip(*(data.iloc[:, at].tolist() for at in range(len(names))), strict=True)
-        rows: Iterable[tuple[Any, Any]] = zip(
-            data.index.tolist(), (dict(zip(names, row, strict=False)) for row in values), strict=False
-        )
-    else:
-        rows = enumerate(
+    with collector_paused():
+        if hasattr(data, "iloc") and data.ndim == 2:
+            keyed = zip(data.index.tolist(), _records(data), strict=True)
+            return [_candidate(row, key, text_column) for key, row in keyed]
+        return [
             row
             if isinstance(row, Candidate)
-            else dict(row)
-            if isinstance(row, Mapping)
-            else {text_column: row}
-            for row in data
-        )
-    return [_candidate(row, key, text_column) if type(row) is dict else row for key, row in rows]
+            else _candidate(row if isinstance(row, Mapping) else {text_column: row}, key, text_column)
+            for key, row in enumerate(data)
+        ]
 
 
-def _candidate(row: dict[str, Any], key: object, text_column: str) -> Candidate:
+def _records(frame: "pd.DataFrame") -> list[dict[str, Any]]:
+    """Several times faster than ``to_dict("records")``."""
+    records: list[dict[str, Any]] = [{} for _ in range(len(frame))]
+    for name, column in frame.items():
+        key = str(name)
+        for record, value in zip(records, column.tolist(), strict=True):
+            record[key] = value
+    return records
+
+
+def _candidate(row: Mapping[str, Any], key: object, text_column: str) -> Candidate:
     text = row.get(text_column)
     if type(text) is not str:
         if text_column not in row:
@@ -56,7 +63,7 @@ def _candidate(row: dict[str, Any], key: object, text_column: str) -> Candidate:
                 f"Set text_column to one of: {', '.join(map(str, row))}."
             )
         text = "" if is_missing(text) else str(text)
-    x = Candidate(str(row.get("id", key)), text, None, None, row.get("doc_id"), 0, row, {})
+    x = Candidate(str(row.get("id", key)), text, None, None, row.get("doc_id"), 0, row, _NO_VOTES)
     if "e1" in row and "e2" in row:
         x.e1, x.e2 = sorted((_mention(x, "e1"), _mention(x, "e2")), key=lambda mention: mention.start)
     return x

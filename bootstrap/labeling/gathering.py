@@ -8,6 +8,7 @@ from typing import Any
 
 from bootstrap.core.errors import InputError
 from bootstrap.core.hashing import digest
+from bootstrap.core.nlp import pipeline_version
 from bootstrap.core.protocols import Revoter
 from bootstrap.core.settings.labeling import RuleSettings
 from bootstrap.hooks.loading import Plugins, load_plugin
@@ -41,7 +42,7 @@ def with_cache_key(function: Function, plugins: Plugins, *source: object) -> Fun
     if function.version is None:
         return function
     task = plugins.task
-    context = task.name, task.classes.vote_names, task.nlp.pipeline, task.plugin
+    context = task.name, task.classes.vote_names, pipeline_version(task.nlp.pipeline), task.plugin
     return replace(function, cache_key=digest(function.name, function.version, context, source))
 
 

@@ -38,15 +38,13 @@ def gazetteer(name: str, terms: Iterable[str], label: str, *, on: str = "text") 
     return RowFunction(name, is_mention if on in ("e1", "e2") else occurs, label=label)
 
 
-def knowledge_base(
-    name: str, pairs: Iterable[tuple[str, str]], label: str, *, symmetric: bool = False
-) -> RowFunction:
+def knowledge_base(name: str, pairs: Iterable[tuple[str, str]], label: str) -> RowFunction:
     """Vote for the relation ``label``, with its direction, where the mentions are a ``(head, tail)``."""
     try:
         known = {(fold(head), fold(tail)) for head, tail in pairs}
     except (TypeError, ValueError):
         raise InputError(f"Function {name!r}: pairs must be a list of (head, tail), both text.") from None
-    forward, backward = (label, label) if symmetric or label == NONE else (label + FORWARD, label + BACKWARD)
+    forward, backward = (label, label) if label == NONE else (label + FORWARD, label + BACKWARD)
 
     def vote(x: Candidate) -> str | None:
         if x.e1 is None or x.e2 is None:

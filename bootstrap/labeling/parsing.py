@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from bootstrap.core.collector import collector_paused
 from bootstrap.core.nlp import load_pipeline
 
 if TYPE_CHECKING:
+    from spacy.language import Language
     from spacy.tokens import Doc
 
-_MOST_AHEAD = 256
+_MOST_AHEAD = 512
 
 
 class Parses:
@@ -36,9 +38,11 @@ class Parses:
             self._streak, self._last = self._streak + 1 if at == self._last + 1 else 0, at
             if text not in self._docs:
                 # Batches are several times faster, but a function that parses few rows should pay for few.
-                ahead = self._texts[at + 1 : at + min(2 * self._streak, _MOST_AHEAD)]
+                ahead = self._texts[at + 1 : at + min(8 * self._streak, _MOST_AHEAD)]
                 batch = [text, *(other for other in ahead if other not in self._docs)]
-                for each, doc in zip(batch, load_pipeline(self._pipeline).pipe(batch), strict=True):
+                with collector_paused():
+                    docs = list(_pipeline(self._pipeline).pipe(batch, batch_size=64))
+                for each, doc in zip(batch, docs, strict=True):
                     self._docs[each], self._states[each] = doc, _state(doc)
         return self._docs[text]
 
@@ -48,6 +52,20 @@ class Parses:
             if text in self._docs and _state(self._docs[text]) != self._states[text]:
                 del self._docs[text]
         self._lent.clear()
+
+
+@cache
+def _pipeline(name: str) -> "Language":
+    """NumPy's matrix products take half the time of those that spaCy brings."""
+    from thinc.api import Model, NumpyOps
+
+    nlp, ops = load_pipeline(name), NumpyOps(use_blis=False)
+    for _, component in nlp.pipeline:
+        if isinstance(model := getattr(component, "model", None), Model):
+            for layer in model.walk():
+                if type(layer.ops) is NumpyOps:
+                    layer.ops = ops
+    return nlp
 
 
 def _state(doc: "Doc") -> object:

@@ -1,10 +1,11 @@
 """The candidates as functions see them: copies, made again whenever a function has changed one."""
 
-from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
 from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 from bootstrap.core.candidate import Candidate
+from bootstrap.core.collector import collector_paused
 from bootstrap.labeling.parsing import Parses
 
 if TYPE_CHECKING:
@@ -25,17 +26,16 @@ class Rows:
     def lend(self) -> Sequence[Candidate]:
         """The candidates as they were first given, for the next function."""
         self._parses.drop_changed()
-        if self._stale:
-            stale, watched = self._stale, _watched_class(self._stale, self._parses)
-            self._copies = [
-                Candidate(
-                    x.id, x.text, x.e1, x.e2, x.doc_id, x.offset, _Own(x.columns, stale), _Own(x.votes, stale)
-                )
-                for x in self.candidates
-            ]
+        if self._stale and self.candidates:
+            watched = _watched_class(self._stale, self._parses, self.candidates[0].columns)
+            with collector_paused():
+                self._copies = [
+                    Candidate(x.id, x.text, x.e1, x.e2, x.doc_id, x.offset, x.columns, x.votes)
+                    for x in self.candidates
+                ]
             for copy in self._copies:
                 copy.__class__ = watched
-            stale.clear()
+            self._stale.clear()
         return self._copies
 
     def __del__(self) -> None:
@@ -43,7 +43,7 @@ class Rows:
         vars(self._parses).clear()
 
 
-def _watched_class(stale: set[bool], parses: Parses) -> type[Candidate]:
+def _watched_class(stale: set[bool], parses: Parses, columns: Iterable[str]) -> type[Candidate]:
     class Row(Candidate):
         __slots__ = ()
 
@@ -65,7 +65,36 @@ def _watched_class(stale: set[bool], parses: Parses) -> type[Candidate]:
         def doc(self) -> "Doc":
             return parses.doc(self.text)
 
+        def __reduce__(self) -> tuple[Any, ...]:
+            plain = self.id, self.text, self.e1, self.e2, self.doc_id, self.offset
+            return Candidate, (*plain, dict(self.columns), dict(self.votes))
+
+    for name in ("columns", "votes"):
+        setattr(Row, name, _own_mapping(vars(Candidate)[name], stale))
+    for name in columns:
+        if isinstance(name, str) and not hasattr(Candidate, name) and not name.startswith("__"):
+            setattr(Row, name, _column(name))
     return Row
+
+
+def _own_mapping(slot: Any, stale: set[bool]) -> property:
+    def read(x: Candidate) -> Any:
+        if type(mapping := slot.__get__(x)) is not _Own:
+            slot.__set__(x, mapping := _Own(mapping, stale))
+        return mapping
+
+    return property(read, slot.__set__)
+
+
+def _column(name: str) -> property:
+    """A short cut: ``__getattr__`` is reached only after an exception, which is slow."""
+    stored = vars(Candidate)["columns"].__get__
+
+    def read(x: Candidate) -> Any:
+        value = stored(x).get(name)
+        return value if type(value) in _IMMUTABLE and value is not None else x[name]
+
+    return property(read)
 
 
 class _Own(MutableMapping[str, Any]):

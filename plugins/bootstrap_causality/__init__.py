@@ -27,15 +27,14 @@ READINGS: dict[str, Callable[[Candidate], str | None]] = {
 @bootstrap.hookimpl
 def labeling_functions(task: bootstrap.Task, settings: Settings) -> list[object]:
     relation = _relation(task, settings)
-    directed = relation not in task.symmetric
-    functions = {name: partial(_vote, read, relation, directed) for name, read in READINGS.items()}
+    functions = {name: partial(_vote, read, relation) for name, read in READINGS.items()}
     functions["counter_evidence"] = partial(_vote_against, len(task.labels) == 1)
     return [bootstrap.labeling_function(f, name=name) for name, f in functions.items()]
 
 
-def _vote(read: Callable[[Candidate], str | None], relation: str, directed: bool, x: Candidate) -> str | None:
+def _vote(read: Callable[[Candidate], str | None], relation: str, x: Candidate) -> str | None:
     direction = read(x)
-    return direction and relation + (direction if directed else "")
+    return direction and relation + direction
 
 
 def _vote_against(only_relation: bool, x: Candidate) -> str | None:

@@ -98,7 +98,7 @@ def known_pair(x: Candidate) -> str | None:
 
 def causal_verb(x: Candidate) -> str | None:
     """Rain *led to* floods; the floods *that* the rain *caused*."""
-    if not (gap := _gap(x)):
+    if not (gap := _gap(x)) or x.between[0] == "-":
         return None
     if _ACTIVE.fullmatch(gap) or (_is_effect(x.e2) and _ACTIVE_IF_EFFECT.fullmatch(gap)):
         return FIRST_CAUSES

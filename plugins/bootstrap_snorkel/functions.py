@@ -49,7 +49,7 @@ class Voter:
 
     def __call__(self, x: bootstrap.Candidate) -> str | None:
         vote = self.function(data_point(x, self.text_column))
-        number = int(vote) if isinstance(vote, Integral) else None
+        number = int(vote) if isinstance(vote, Integral) and not isinstance(vote, bool) else None
         if number == ABSTAIN:
             return None
         if number is None or number not in self.labels:
