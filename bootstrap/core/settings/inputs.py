@@ -1,31 +1,77 @@
 """Settings for the corpus, seeds, gold and text processing."""
 
+from typing import Any
+
 from pydantic import Field
 
 from bootstrap.core.settings.section import Section
 
 
-class CorpusSettings(Section):
+class FileSettings(Section):
     paths: list[str] = Field(default_factory=list)
-    """Files to read, relative to the task file."""
+    """Files, folders or globs to read, relative to the task file."""
+    format: str | None = None
+    """The reader to use. By default each file's suffix decides."""
+    encoding: str = "utf-8"
+    """The encoding of text files that have no byte-order mark."""
+    names: list[str] = Field(default_factory=list)
+    """The columns, in order, of files that have no header."""
+    columns: dict[str, str] = Field(default_factory=dict)
+    """The file's own name for a column, such as `{ id = "Ticket" }`."""
+    sheet: str | None = None
+    """The sheet of an Excel file. By default, the only one that has the needed columns."""
+
+
+class CorpusSettings(FileSettings):
     text_column: str = "text"
     """The column that holds the text."""
+    unescape: bool = False
+    """Whether `\\n`, `\\r` and `\\t` in raw text stand for line breaks and tabs."""
+    query: str | None = None
+    """A SQL query whose rows join the corpus."""
+    database: str | None = None
+    """Where `query` runs: a SQLite file, a SQLAlchemy URL, or `$NAME` for a variable that holds a URL."""
+
+
+class TokenPattern(Section):
+    type: str
+    """The type of the mentions that it finds."""
+    pattern: list[dict[str, Any]]
+    """A spaCy `Matcher` pattern."""
 
 
 class CandidateSettings(Section):
-    pass
+    finders: list[str] = Field(default_factory=list)
+    """Any of `terms`, `patterns`, `entities`, `noun_chunks`, `names`, `phrases` and plugins' finders.
+    By default they follow from the other settings and the seeds."""
+    terms: dict[str, str] = Field(default_factory=dict)
+    """For each type of mention, a file with one term on a line."""
+    patterns: list[TokenPattern] = Field(default_factory=list)
+    """Token patterns that find mentions."""
+    head_types: list[str] = Field(default_factory=list)
+    """The types that a relation's head may have. By default, any."""
+    tail_types: list[str] = Field(default_factory=list)
+    """The types that a relation's tail may have. By default, any."""
+    max_distance: int = Field(25, ge=0)
+    """The most tokens between two mentions that make a pair."""
+    link: bool = True
+    """Whether a surname or abbreviation stands for its full name in the same document."""
 
 
-class SeedSettings(Section):
-    paths: list[str] = Field(default_factory=list)
-    """Files of `head,tail,label` rows, or `text,label` for a text task."""
+class SeedSettings(FileSettings):
+    aliases: list[str] = Field(default_factory=list)
+    """Files of `name,alias` rows: other spellings of the seeds' names."""
+    incompatible: list[str] = Field(default_factory=list)
+    """Labels in the seed files that are not the task's, and whose pairs become negative seeds."""
 
 
-class GoldSettings(Section):
-    paths: list[str] = Field(default_factory=list)
-    """Files of `id,label` rows."""
+class GoldSettings(FileSettings):
     column: str | None = None
     """A corpus column to take as gold."""
+    rename: dict[str, str] = Field(default_factory=dict)
+    """The task's label for a label in the gold, such as `{ 1 = "spam" }`. `"*"` is any unknown label."""
+    overlap: float = Field(0.5, gt=0, le=1)
+    """The share of their joint length that a gold span and a mention must have in common."""
     holdout_fraction: float = Field(0.25, ge=0, le=1)
     """The share of the gold that is kept for metrics alone."""
     holdout_query: str | None = None
@@ -38,4 +84,15 @@ class NlpSettings(Section):
 
 
 class LimitSettings(Section):
-    pass
+    row_chars: int = Field(20_000_000, ge=1)
+    """The most characters in one line or record of a file."""
+    document_chars: int = Field(5_000_000, ge=1)
+    """The most characters in one text."""
+    decompressed_bytes: int = Field(4_000_000_000, ge=1)
+    """The most bytes that one compressed file may hold."""
+    json_depth: int = Field(64, ge=2, le=500)
+    """The deepest nesting of JSON lists and objects."""
+    sentence_mentions: int = Field(1000, ge=2)
+    """The most mentions in one sentence."""
+    query_seconds: float = Field(60, gt=0)
+    """The longest that `gold.holdout_query` may run."""

@@ -1,0 +1,44 @@
+"""Matches the column names that people type with those that the task needs."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from bootstrap.core.errors import InputError
+from bootstrap.core.text import fold
+
+HEADER_ROWS = 50
+"""How far down a file the header is looked for."""
+
+
+def column_key(name: object) -> str:
+    """Equal for ``Doc ID`` and ``doc_id``."""
+    return re.sub(r"[ -]", "_", fold(str(name).replace("\ufeff", "")))
+
+
+def is_header(cells: Iterable[object], headers: Sequence[Sequence[str]]) -> bool:
+    keys = {column_key(cell) for cell in cells}
+    return any(keys.issuperset(map(column_key, header)) for header in headers)
+
+
+def header_names(cells: Sequence[object], where: str) -> list[str]:
+    """A name for each column. One that the header leaves blank is named by its place."""
+    names = ["" if cell is None else str(cell).strip() for cell in cells]
+    keys = [column_key(name) for name in names if name]
+    if len(set(keys)) < len(keys):
+        twice = next(key for key in keys if keys.count(key) > 1)
+        raise InputError(f"{where}: two columns are named {twice!r}. Rename one.")
+    return [name or f"column_{at}" for at, name in enumerate(names, 1)]
+
+
+def no_header(
+    where: object, section: str, headers: Sequence[Sequence[str]], seen: Iterable[object]
+) -> InputError:
+    keys = {column_key(cell): str(cell).strip() for cell in seen if cell is not None}
+    nearest = max(headers, key=lambda header: sum(column_key(name) in keys for name in header))
+    missing = next(name for name in nearest if column_key(name) not in keys)
+    setting = "corpus.text_column" if section == "corpus" else f"{section}.columns.{missing}"
+    return InputError(
+        f"{where} has no column {missing!r}. "
+        f"Set {setting} to one of: {', '.join(repr(name[:40]) for name in list(keys.values())[:20])}. "
+        f"If a table has no header, list its columns in {section}.names."
+    )

@@ -1,0 +1,133 @@
+"""Splits the gold into training labels and the holdout, without looking at any label."""
+
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+
+import numpy as np
+
+from bootstrap.core.arrays import ABSTAIN, Ints
+from bootstrap.core.candidate import Candidate
+from bootstrap.core.classes import NONE
+from bootstrap.core.dataset import Holdout
+from bootstrap.core.errors import InputError
+from bootstrap.core.hashing import draw
+from bootstrap.core.settings.task import Task
+from bootstrap.core.text import fold
+from bootstrap.corpus.gold import Gold, Lost
+from bootstrap.corpus.tables import cell_text
+
+READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
+UNREPEATABLE = {"random", "randomblob"}
+
+
+def split_gold(
+    gold: Gold,
+    extra_gold: Mapping[str, str],
+    extra_holdout: Mapping[str, str],
+    extra_weights: Mapping[str, float],
+    notes: list[str],
+) -> tuple[Ints, Holdout]:
+    """Each row's training label or -1, and the holdout. Reviewed labels outrank those of the files."""
+    task, candidates, rows, lost = gold.task, gold.candidates, sorted(gold.labels), list(gold.lost)
+    if task.gold.holdout_query is None:
+        ties = [_ties(candidates[row]) for row in rows] + [_lost_ties(item) for item in lost]
+        chosen = _choose_groups(ties, task.gold.holdout_fraction, task.random_seed)
+    else:
+        ids = _query_ids(task, task.gold.holdout_query, candidates)
+        documents = {x.doc_id for x in candidates if x.id in ids} - {None}
+        chosen = [candidates[row].id in ids for row in rows] + [item.doc_id in documents for item in lost]
+        if not any(chosen):
+            notes.append("gold.holdout_query selects no labelled row, so nothing is held out.")
+    held = {row: gold.labels[row] for row, out in zip(rows, chosen, strict=False) if out}
+    missed = sum(gold.lost[item] != NONE for item, out in zip(lost, chosen[len(rows) :], strict=True) if out)
+    held |= _reviewed(gold, extra_holdout, notes)
+    training = {r: v for r, v in (gold.labels | _reviewed(gold, extra_gold, notes)).items() if r not in held}
+
+    if extra_gold or extra_holdout or task.gold.holdout_query is not None:
+        taken = {tie for row in held for tie in _ties(candidates[row])}
+        if leaks := [row for row in training if not taken.isdisjoint(_ties(candidates[row]))]:
+            notes.append(
+                f"{len(leaks):,} labels share a document or text with the holdout, so they are unused."
+            )
+            for row in leaks:
+                del training[row]
+
+    places = {name: at for at, name in enumerate(task.classes.names)}
+    labels = np.full(len(candidates), ABSTAIN)
+    labels[list(training)] = [places[label] for label in training.values()]
+    out = sorted(held)
+    weights = np.array([extra_weights.get(candidates[row].id, 1.0) for row in out]) if extra_weights else None
+    return labels, Holdout(np.array(out, int), np.array([places[held[r]] for r in out], int), weights, missed)
+
+
+def _reviewed(gold: Gold, labels: Mapping[str, str], notes: list[str]) -> dict[int, str]:
+    names = gold.task.classes.names
+    found = {row: v for name, v in labels.items() if v in names and (row := gold.row_of(name)) is not None}
+    if unused := len(labels) - len(found):
+        notes.append(f"{unused:,} reviewed labels are unused: their row or class is no longer in the task.")
+    return found
+
+
+def _ties(x: Candidate) -> list[str]:
+    """Rows that share any of these belong on one side."""
+    return ([] if x.doc_id is None else [f"document {x.doc_id}"]) + [f"text {fold(x.text)}"]
+
+
+def _lost_ties(item: Lost) -> list[str]:
+    return [f"pair {item.key}" if item.doc_id is None else f"document {item.doc_id}"]
+
+
+def _choose_groups(ties: Sequence[Sequence[str]], fraction: float, random_seed: int) -> list[bool]:
+    """Take whole groups, in the order of their hashes, until the fraction is reached."""
+    parent: dict[str, str] = {}
+
+    def root(tie: str) -> str:
+        while (above := parent.get(tie, tie)) != tie:
+            parent[tie] = parent.get(above, above)
+            tie = parent[tie]
+        return tie
+
+    for item in ties:
+        first, *others = sorted(map(root, item))
+        parent.update((other, first) for other in others if other != first)
+    groups = [root(item[0]) for item in ties]
+    sizes, room, chosen = Counter(groups), fraction * len(ties), set()
+    for _, group in sorted(zip(draw(sizes, random_seed, "holdout").tolist(), sizes, strict=True)):
+        if sizes[group] / 2 <= room:
+            chosen.add(group)
+            room -= sizes[group]
+    return [group in chosen for group in groups]
+
+
+def _query_ids(task: Task, query: str, candidates: Sequence[Candidate]) -> set[str]:
+    """Run the query on a copy of the candidates in memory, which it may only read."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE TABLE candidates (id TEXT, doc_id TEXT, text TEXT, e1 TEXT, e2 TEXT)")
+        rows = ((x.id, x.doc_id, x.text, x.e1 and x.e1.text, x.e2 and x.e2.text) for x in candidates)
+        database.executemany("INSERT INTO candidates VALUES (?, ?, ?, ?, ?)", rows)
+        deadline = time.monotonic() + task.limits.query_seconds
+        database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, min(8 * task.limits.document_chars + 4096, 10**9))
+        database.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+        database.set_authorizer(
+            lambda action, _, name, *__: (
+                sqlite3.SQLITE_OK if action in READING and name not in UNREPEATABLE else sqlite3.SQLITE_DENY
+            )
+        )
+        known, ids = {x.id for x in candidates}, set()
+        try:
+            for value, *_ in database.execute(query):
+                if (name := cell_text(value)) not in known:
+                    raise InputError(
+                        f"gold.holdout_query returns {name[:40]!r}, which is no id. Select id first."
+                    )
+                ids.add(name)
+        except sqlite3.Error as error:
+            cause = "it ran past limits.query_seconds" if time.monotonic() > deadline else error
+            raise InputError(
+                f"gold.holdout_query failed: {cause}. Write one SELECT of ids, without random(), "
+                "from the table candidates (id, doc_id, text, e1, e2)."
+            ) from error
+    return ids

@@ -1,0 +1,142 @@
+"""Opens a task's inputs, of any format, as rows under the task's own column names."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bootstrap.core.errors import InputError, suggest
+from bootstrap.core.settings.inputs import FileSettings
+from bootstrap.core.settings.task import Task
+from bootstrap.core.sources import Reader, Rows, Source
+from bootstrap.corpus.columns import column_key, no_header
+from bootstrap.corpus.files import expand, fingerprint, suffix_of
+from bootstrap.corpus.readers.frames import read_memory
+
+
+class Shape(NamedTuple):
+    """The columns that mean something in a kind of table, and the sets of them that make it usable."""
+
+    section: str
+    known: tuple[str, ...]
+    headers: tuple[tuple[str, ...], ...]
+
+
+class Table(NamedTuple):
+    name: str
+    unit: str
+    rows: Rows
+
+    def where(self, line: int) -> str:
+        return f"{self.name}, {self.unit} {line}"
+
+
+@dataclass
+class Inputs:
+    """Reads a task's tables, and remembers what it read."""
+
+    task: Task
+    readers: Mapping[str, Reader]
+    keep_fingerprints: bool = True
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    paths: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def tables(self, shape: Shape, settings: FileSettings, given: Any = None) -> Iterator[Table]:
+        """The tables that the settings name, or else ``given``: a path, a DataFrame or a list of rows."""
+        own = _own_names(shape, settings)
+        if given is not None and not isinstance(given, str | os.PathLike):
+            name = f"the {shape.section} given"
+            rows = read_memory(given, name, own.get("text", "text"))
+            yield _renamed(Table(name, "row", self.hashed(shape.section, rows)), shape, own)
+            return
+        if given is None:
+            paths = expand(settings.paths, self.task.folder, f"{shape.section}.paths")
+        else:
+            paths = expand([os.fspath(given)], Path(), shape.section)
+        headers = tuple(tuple(own.get(name, name) for name in header) for header in shape.headers)
+        for path in paths:
+            source = Source(path, shape.section, settings, self.task.limits, headers + shape.headers)
+            kind = self._format(source)
+            unit = "row" if kind in ("json", "xlsx", "parquet", "spacy") else "line"
+            yield _renamed(Table(str(path), unit, self.readers[kind](source)), shape, own)
+            self.remember(path)
+
+    def remember(self, path: Path) -> None:
+        self.paths.append(path)
+        if self.keep_fingerprints:
+            self.fingerprints[Path(os.path.relpath(path, self.task.folder)).as_posix()] = fingerprint(path)
+
+    def hashed(self, name: str, rows: Rows) -> Rows:
+        """Fingerprint rows that have no file, as they pass."""
+        state = hashlib.sha256()
+        for line, row in rows:
+            if self.keep_fingerprints:
+                state.update(repr(row).encode())
+            yield line, row
+        self.fingerprints[name] = state.hexdigest()[:32]
+
+    def _format(self, source: Source) -> str:
+        if (named := source.settings.format) is not None:
+            if named.lower() not in self.readers:
+                raise InputError(
+                    f"{source.section}.format: no reader {named!r}. {suggest(named, self.readers)}"
+                )
+            return named.lower()
+        if (suffix := suffix_of(source.path) or "txt") not in self.readers:
+            raise InputError(
+                f"{source.path}: there is no reader for .{suffix} files. Save it as text or a table, "
+                f"leave it out with a glob, or set {source.section}.format to one of: {', '.join(self.readers)}."
+            )
+        return suffix
+
+
+def _own_names(shape: Shape, settings: FileSettings) -> dict[str, str]:
+    for name in settings.columns:
+        if name not in shape.known:
+            raise InputError(f"{shape.section}.columns: {name!r} means nothing. {suggest(name, shape.known)}")
+    text_column = getattr(settings, "text_column", "text")
+    return ({} if text_column == "text" else {"text": text_column}) | settings.columns
+
+
+def _renamed(table: Table, shape: Shape, own: Mapping[str, str]) -> Table:
+    def rows() -> Rows:
+        plans: dict[tuple[str, ...], Sequence[str] | None] = {}
+        for line, row in table.rows:
+            if (names := tuple(row)) not in plans:
+                plans[names] = _plan(names, shape, own, table.where(line))
+            plan = plans[names]
+            yield line, row if plan is None else dict(zip(plan, row.values(), strict=True))
+
+    return table._replace(rows=rows())
+
+
+def _plan(names: tuple[str, ...], shape: Shape, own: Mapping[str, str], where: str) -> list[str] | None:
+    """The task's name for each column, or None where nothing changes."""
+    keys = [column_key(name) for name in names]
+    mapped = {
+        column_key(theirs): ours for ours, theirs in own.items() if theirs and column_key(theirs) in keys
+    }
+    plan = []
+    for name, key in zip(names, keys, strict=True):
+        if key in mapped:
+            plan.append(mapped[key])
+        elif key in mapped.values() or own.get(key) == "":
+            plan.append(f"original_{key}")
+        else:
+            plan.append(key if key in shape.known else str(name).strip())
+    if not any(set(header) <= set(plan) for header in shape.headers):
+        headers = [[own.get(name, name) for name in header] for header in shape.headers]
+        raise no_header(where, shape.section, headers, names)
+    if len(set(plan)) < len(plan):
+        raise InputError(f"{where}: two columns are named {max(plan, key=plan.count)!r}. Rename one.")
+    return None if tuple(plan) == names else plan
+
+
+def cell_text(value: Any) -> str:
+    """An id, name or label as text. A spreadsheet's 7.0 is 7, and an empty cell is empty."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value).strip()
