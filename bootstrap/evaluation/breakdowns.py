@@ -38,6 +38,7 @@ class HoldoutSize(Record):
     rows: int
     positives: int
     """Rows of any class but ``none``; where there is no such class, those of the rarest."""
+    by_rarest: bool
     missed: int
     """True facts that never became a candidate."""
     weighted: bool
@@ -83,6 +84,7 @@ def holdout_size(run: Evidence) -> HoldoutSize:
     return HoldoutSize(
         rows=len(run.holdout.rows),
         positives=found,
+        by_rarest=bool(run.classes.positive.all()),
         missed=run.holdout.missed,
         weighted=run.holdout.weights is not None,
         rough=lacking > 0,

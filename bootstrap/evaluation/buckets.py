@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bootstrap.core.arrays import Ints
 from bootstrap.evaluation.evidence import Evidence
 from bootstrap.evaluation.metrics import BUCKETS, Figure, Record, bucket_of, share
 
@@ -24,25 +25,30 @@ class ClassCalibration(Record):
 
 
 def calibration(run: Evidence) -> list[ClassCalibration]:
-    """Ten buckets for each class. Rows that came with a training label are no predictions."""
+    return [
+        ClassCalibration(label=label, buckets=buckets(run, np.array([at])))
+        for at, label in enumerate(run.classes.names)
+    ]
+
+
+def buckets(run: Evidence, labels: Ints) -> tuple[Bucket, ...]:
+    """Ten buckets of these classes' probabilities. A row with a training label is no prediction."""
     holdout, predicted = run.holdout, run.dataset.given < 0
     predicted[holdout.rows] = True
-    tables = []
-    for at, label in enumerate(run.classes.names):
-        places = bucket_of(run.model_probabilities[:, at])
-        buckets = []
-        for bucket, count in enumerate(np.bincount(places[predicted], minlength=BUCKETS)):
-            inside = places[holdout.rows] == bucket
-            holds = holdout.labels[inside] == at
-            buckets.append(
-                Bucket(
-                    bucket_from=bucket / BUCKETS,
-                    bucket_to=(bucket + 1) / BUCKETS,
-                    num_predictions=int(count),
-                    num_true=int(holds.sum()),
-                    num_false=int((~holds).sum()),
-                    accuracy=share(holds, None if holdout.weights is None else holdout.weights[inside]),
-                )
+    places = bucket_of(run.model_probabilities[:, labels])
+    held, holds = places[holdout.rows], holdout.labels[:, None] == labels
+    found = []
+    for bucket, count in enumerate(np.bincount(places[predicted].ravel(), minlength=BUCKETS)):
+        rows, columns = np.nonzero(held == bucket)
+        true = holds[rows, columns]
+        found.append(
+            Bucket(
+                bucket_from=bucket / BUCKETS,
+                bucket_to=(bucket + 1) / BUCKETS,
+                num_predictions=int(count),
+                num_true=int(true.sum()),
+                num_false=int((~true).sum()),
+                accuracy=share(true, None if holdout.weights is None else holdout.weights[rows]),
             )
-        tables.append(ClassCalibration(label=label, buckets=tuple(buckets)))
-    return tables
+        )
+    return tuple(found)

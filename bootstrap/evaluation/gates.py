@@ -39,6 +39,8 @@ class Verdict(Record):
     value: float | None = None
     reason: str | None = None
     """Why it could not be judged."""
+    first: bool = False
+    """It lacks only an earlier report, and this one will serve the next."""
 
 
 def parse_gates(texts: Iterable[str]) -> list[Gate]:
@@ -80,15 +82,26 @@ def all_passed(verdicts: Iterable[Verdict]) -> bool:
     return all(verdict.passed for verdict in verdicts)
 
 
+def require_judged(verdicts: Sequence[Verdict]) -> None:
+    """Gates that all go unjudged would let any fall in quality through."""
+    if verdicts and all(verdict.passed is None and not verdict.first for verdict in verdicts):
+        reasons = "; ".join(f"{verdict.gate}: {verdict.reason}" for verdict in verdicts)
+        raise InputError(
+            f"No gate could be judged ({reasons}). Give labels, "
+            'or judge a batch without them: --on FILE --gate "batch.drift<=0.05".'
+        )
+
+
 def _judge(gate: Gate, figures: Figures, last: Figures) -> Verdict:
     metric, value = gate.figure.removeprefix(BATCH), figures.get(gate.figure)
     if value is None:
         return Verdict(gate=gate.text, passed=None, reason=_why_missing(gate, figures))
     if gate.change:
         before = figures.get(metric) if gate.change == "drop" else last.get(gate.figure)
+        if before is None and gate.change == "drop":
+            return Verdict(gate=gate.text, passed=None, reason=f"the run's holdout gives no {metric}")
         if before is None:
-            source = "the run's holdout gives no" if gate.change == "drop" else "no earlier report has"
-            return Verdict(gate=gate.text, passed=None, reason=f"{source} {metric}")
+            return Verdict(gate=gate.text, passed=None, reason="no earlier report has it", first=True)
         value = value - before if metric in LOWER_IS_BETTER else before - value
     # Rounding keeps a drop from 0.8 to 0.7 within a limit of 0.1.
     return Verdict(

@@ -160,13 +160,13 @@ def detection(said: Ints, truth: Holdout, wanted: Bools, missed: int = 0) -> tup
     precision = share(right[claimed], None if weights is None else weights[claimed])
     recall = share(right[actual], None if weights is None else weights[actual], missed)
     # F1 is 2J / (1 + J) for the share J of hits among hits, false claims and misses, so J's interval serves.
-    events = np.concatenate([np.flatnonzero(claimed), np.flatnonzero(actual & ~right)])
-    overlap = share(right[events], None if weights is None else weights[events], missed)
+    # A row of one wanted class that was given another is both a false claim and a miss.
+    events, counted = claimed.astype(int) + (actual & ~right), claimed | actual
+    overlap = share(right[counted], (weights_of(truth) * events)[counted], missed)
     if overlap.value is None or overlap.interval is None:
         return precision, recall, Figure()
     value, low, high = (2 * j / (1 + j) for j in (overlap.value, *overlap.interval))
-    count = int((claimed | actual).sum()) + missed
-    return precision, recall, Figure(value=value, count=count, interval=(low, high))
+    return precision, recall, Figure(value=value, count=overlap.count, interval=(low, high))
 
 
 def _macro(said: Ints, truth: Holdout, n_classes: int, draws: int) -> tuple[Figure, Figure, Figure]:

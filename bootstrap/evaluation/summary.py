@@ -1,7 +1,6 @@
 """The figures that are kept for each iteration."""
 
 import numpy as np
-from pydantic import computed_field
 
 from bootstrap.core.arrays import Floats
 from bootstrap.core.classes import Classes
@@ -10,8 +9,8 @@ from bootstrap.core.iteration import Iteration, Scores
 from bootstrap.core.votes import Votes
 from bootstrap.evaluation.analysis import FunctionRow, function_table
 from bootstrap.evaluation.metrics import (
+    METRICS,
     ClassMetrics,
-    MetricName,
     Metrics,
     Predictions,
     Record,
@@ -45,15 +44,11 @@ class IterationSummary(Record):
     exported: Metrics | None = None
     """The final model with the votes' evidence joined in, as on the run's own corpus."""
     classes: tuple[ClassMetrics, ...] = ()
-
-    def _final(self, name: MetricName) -> float | None:
-        return self.final[name].value if self.final else None
-
-    accuracy = computed_field(property(lambda self: self._final("accuracy")), return_type=float | None)
-    precision = computed_field(property(lambda self: self._final("precision")), return_type=float | None)
-    recall = computed_field(property(lambda self: self._final("recall")), return_type=float | None)
-    f1 = computed_field(property(lambda self: self._final("f1")), return_type=float | None)
-    ece = computed_field(property(lambda self: self._final("ece")), return_type=float | None)
+    accuracy: float | None = None
+    precision: float | None = None
+    recall: float | None = None
+    f1: float | None = None
+    ece: float | None = None
 
 
 def summarise(
@@ -82,15 +77,17 @@ def summarise(
     exported = decided(classes, iteration.probabilities[holdout.rows], iteration.cutoff)
     majority = vote_shares(classes, iteration.votes.take(holdout.rows))
     label_model = iteration.label_probabilities[holdout.rows]
+    of_final = measure(classes, final, holdout)
+    plain = {name: of_final[name].value for name in METRICS if name != "brier"}
     measured = {
         "majority": measure(classes, likeliest(classes, majority), holdout),
         "label_model": measure(classes, likeliest(classes, label_model), holdout),
         "raw": measure(classes, Predictions(final.labels, holdout_scores.raw), holdout),
-        "final": measure(classes, final, holdout),
+        "final": of_final,
         "exported": measure(classes, exported, holdout),
         "classes": tuple(by_class(classes, final.labels, holdout)),
     }
-    return summary.model_copy(update=measured)
+    return summary.model_copy(update=measured | plain)
 
 
 def decided(classes: Classes, probabilities: Floats, cutoff: float | None) -> Predictions:

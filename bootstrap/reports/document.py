@@ -8,7 +8,7 @@ from bootstrap.evaluation.metrics import Figure
 from bootstrap.reports.terminal import UNDEFINED, number, percent
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Canvas
+    from matplotlib.axes import Axes
 
 Tone = Literal["plain", "good", "warning", "bad", "strong", "quiet"]
 
@@ -46,8 +46,8 @@ class Note(NamedTuple):
 class Plot(NamedTuple):
     """Shown on the page alone. ``draw`` is not called for the terminal, which so needs no matplotlib."""
 
-    description: str
-    draw: Callable[[], "Canvas"]
+    title: str
+    draw: Callable[["Axes"], None]
 
 
 Block = Table | Note | Plot

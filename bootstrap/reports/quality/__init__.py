@@ -1,0 +1,1 @@
+"""What the quality reports say: their values turned into sections of tables, notes and plots."""

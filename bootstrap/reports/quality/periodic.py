@@ -1,0 +1,114 @@
+"""A new batch against the run, the trend over reports, and the gates."""
+
+from bootstrap.evaluation.drift import NOTABLE, Shift
+from bootstrap.evaluation.gates import BATCH, Verdict
+from bootstrap.evaluation.metrics import METRICS
+from bootstrap.evaluation.report import Report, TrendPoint
+from bootstrap.reports import plots
+from bootstrap.reports.document import Block, Cell, Note, Table, share, signed
+from bootstrap.reports.quality.parts import METRIC_TITLES, READING, metrics_table
+from bootstrap.reports.terminal import UNDEFINED, counted, number
+
+_TREND = {"f1": "Holdout F1", "batch.f1": "Batch F1", "batch.drift": "Drift"}
+_MOST_ROWS = 12
+_KINDS = {
+    "coverage": "Coverage",
+    "class": "Class share",
+    "probability": "Mean probability",
+    "vocabulary": "Vocabulary",
+}
+
+
+def batch_blocks(report: Report) -> list[Block]:
+    if not (batch := report.batch):
+        return []
+    counts = f"{counted(batch.rows, 'candidate')}, {batch.labelled:,} of them labelled."
+    blocks: list[Block] = [Note(" ".join([counts, *batch.notes]), lead=f"{batch.source}:")]
+    if batch.drift > NOTABLE:
+        text = (
+            f"Its drift is {batch.drift:.2f}, so the run's figures may not hold for it. "
+            "Label a sample, or run again with it in the corpus."
+        )
+        blocks.append(Note(text, "warning", "This batch differs from the run's corpus."))
+    if report.unreliable:
+        blocks.append(Note(report.unreliable, "bad", "The run's probabilities are unreliable."))
+    if batch.metrics:
+        blocks.append(
+            metrics_table(
+                "Quality",
+                "Rows",
+                [("Run's holdout", report.last.final), ("This batch", batch.metrics)],
+                READING,
+            )
+        )
+    shifts = sorted(batch.shifts, key=lambda shift: (-round(shift.excess, 2), shift.kind == "coverage"))
+    headers = ["Kind", "Of", "Run", "Batch", "Shift", "Beyond\nchance"]
+    caption = "A probability's shift is the Kolmogorov-Smirnov distance. Gates judge what lies beyond chance."
+    return [
+        *blocks,
+        Table("Shifts", headers, list(map(_shift, shifts)), caption, text_columns=(0, 1), brief=_MOST_ROWS),
+    ]
+
+
+def trend_blocks(report: Report) -> list[Block]:
+    points = report.trend
+    if not points:
+        return []
+    series = {title: [p.figures.get(key) for p in points] for key, title in _TREND.items()}
+    series = {title: values for title, values in series.items() if any(v is not None for v in values)}
+    rows: list[list[Cell | str]] = [
+        [
+            f"{p.made_at:%Y-%m-%d %H:%M}",
+            p.source or UNDEFINED,
+            str(p.run),
+            number(p.rows),
+            *(number(values[at]) for values in series.values()),
+            _passed(p.passed, UNDEFINED),
+        ]
+        for at, p in enumerate(points)
+    ]
+    headers = ["Made (UTC)", "Batch", "Run", "Rows", *(title.replace(" ", "\n") for title in series), "Gates"]
+    blocks: list[Block] = [Table("", headers, rows[::-1], text_columns=(1,), brief=_MOST_ROWS)]
+    if len(points) > 1:
+        blocks += _changes(points[-2], points[-1])
+        blocks += [plots.lines("Figures over the reports", "Report", series, start=1)] if series else []
+    return blocks
+
+
+def gate_blocks(report: Report) -> list[Block]:
+    def row(verdict: Verdict) -> list[Cell | str]:
+        return [
+            verdict.gate,
+            number(verdict.value, 3),
+            _passed(verdict.passed, f"not judged: {verdict.reason}"),
+        ]
+
+    return (
+        [Table("", ["Gate", "Value", "Result"], list(map(row, report.gates)), text_columns=(0, 2))]
+        if report.gates
+        else []
+    )
+
+
+def _shift(shift: Shift) -> list[Cell | str]:
+    excess = Cell(number(float(shift.excess)), tone="bad" if shift.excess > NOTABLE else "plain")
+    return [_KINDS[shift.kind], shift.name, share(shift.run), share(shift.batch), number(shift.size), excess]
+
+
+def _changes(before: TrendPoint, after: TrendPoint) -> list[Note]:
+    titles = {
+        "f1": "holdout F1",
+        **{BATCH + name: f"batch {METRIC_TITLES[name]}" for name in METRICS},
+        "batch.drift": "drift",
+    }
+    pairs = [(title, before.figures.get(key), after.figures.get(key)) for key, title in titles.items()]
+    moved = [
+        f"{title} {signed(new - old)}" for title, old, new in pairs if old is not None and new is not None
+    ]
+    return [Note(f"{', '.join(moved)}.", lead="Since the report before:")] if moved else []
+
+
+def _passed(passed: bool | None, otherwise: str) -> Cell:
+    if passed is None:
+        return Cell(otherwise, tone="quiet")
+    return Cell("passed", tone="good") if passed else Cell("FAILED", tone="bad")
