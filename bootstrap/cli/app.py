@@ -28,15 +28,15 @@ class Commands(TyperGroup):
         try:
             return super().invoke(ctx)
         except BootstrapError as error:
-            raise _fail(f"Error: {error}", error.exit_status) from None
-        except KeyboardInterrupt:
-            raise _fail("Interrupted.", INTERRUPTED) from None
-        except MemoryError:
-            raise _fail("Error: the machine ran out of memory.", BootstrapError.exit_status) from None
+            raise _fail(f"Error: {error}", error.exit_status, error) from None
+        except KeyboardInterrupt as error:
+            raise _fail("Interrupted.", INTERRUPTED, error) from None
+        except MemoryError as error:
+            raise _fail("Error: the machine ran out of memory.", BootstrapError.exit_status, error) from None
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise _fail(*_describe(error)) from None
+            raise _fail(*_describe(error), error) from None
 
 
 def _describe(error: OSError) -> tuple[str, int]:
@@ -47,12 +47,12 @@ def _describe(error: OSError) -> tuple[str, int]:
     return f"Error: {about}.", (InputError if error.filename else BootstrapError).exit_status
 
 
-def _fail(message: str, status: int) -> typer.Exit:
+def _fail(message: str, status: int, error: BaseException) -> typer.Exit:
     from bootstrap.reports.terminal import messages, say
 
     if os.environ.get("BOOTSTRAP_DEBUG"):
         _print_traceback()
-    say(hide_passwords(message), "red", to=messages)
+    say(hide_passwords("\n".join([message, *getattr(error, "__notes__", ())])), "red", to=messages)
     return typer.Exit(status)
 
 

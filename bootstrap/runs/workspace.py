@@ -23,7 +23,10 @@ class Workspace:
 
     def run(self, run_id: int | None = None) -> "StoredRun":
         """The finished run with that id, or else the task's current one."""
-        return self.store.run(self.task.name, run_id)
+        run = self.store.run(self.task.name, run_id)
+        if not run.task.folder.is_dir():  # The task's folder has moved, with its plugins and term lists.
+            run.task = run.task.model_copy(update={"folder": self.task.folder})
+        return run
 
 
 def open_store(db: str | Path | None = None, task: Task | None = None) -> Store:

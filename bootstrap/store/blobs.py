@@ -98,10 +98,14 @@ def pack_candidates(candidates: Sequence[Candidate]) -> Iterator[bytes]:
         )
 
 
+def _mention(*values: Any) -> Mention:
+    return Mention._make(tuple(value) if type(value) is list else value for value in values)
+
+
 def _unpack_candidates(data: bytes) -> list[Candidate]:
     return [
         Candidate(
-            id_, text, e1 and Mention(*e1), e2 and Mention(*e2), doc_id, offset, columns or {}, votes or {}
+            id_, text, e1 and _mention(*e1), e2 and _mention(*e2), doc_id, offset, columns or {}, votes or {}
         )
         for id_, text, e1, e2, doc_id, offset, columns, votes in unpack_json(data)
     ]

@@ -1,7 +1,7 @@
 """How a run's values for each row are laid out as NumPy archives, and read back."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -26,26 +26,37 @@ _SCALARS = (
 )
 
 
-def pack_known(dataset: Dataset, holdout: Holdout, file_order: Ints) -> memoryview:
-    seeds = dataset.seeds
-    numbers = {"gold": dataset.gold, "file_order": file_order}
+class Known(NamedTuple):
+    """A run's inputs, but for its votes."""
+
+    dataset: Dataset
+    holdout: Holdout
+    file_order: Ints
+    pairs: frozenset[tuple[str, str, str]]
+
+
+def pack_known(known: Known) -> memoryview:
+    """All but the candidates, which have blobs of their own."""
+    seeds, holdout = known.dataset.seeds, known.holdout
+    numbers = {"gold": known.dataset.gold, "file_order": known.file_order}
     numbers |= {"seed_rows": seeds.rows, "seed_labels": seeds.labels, "seeds": seeds.seeds}
     numbers |= {"holdout_rows": holdout.rows, "holdout_labels": holdout.labels}
     arrays: dict[str, Any] = {name: np.asarray(array, np.int32) for name, array in numbers.items()}
     if holdout.weights is not None:
         arrays["holdout_weights"] = holdout.weights
-    return _pack(arrays, {"seed_keys": list(seeds.keys), "missed": holdout.missed})
+    return _pack(
+        arrays, {"seed_keys": list(seeds.keys), "missed": holdout.missed, "pairs": sorted(known.pairs)}
+    )
 
 
-def unpack_known(
-    data: bytes, classes: Classes, candidates: Sequence[Candidate]
-) -> tuple[Dataset, Holdout, Ints]:
+def unpack_known(data: bytes, classes: Classes, candidates: Sequence[Candidate]) -> Known:
     arrays, rest = _unpack(data)
     seeds = SeedMatches(arrays["seed_rows"], arrays["seed_labels"], arrays["seeds"], rest["seed_keys"])
     holdout = Holdout(
         arrays["holdout_rows"], arrays["holdout_labels"], arrays.get("holdout_weights"), rest["missed"]
     )
-    return Dataset(classes, candidates, seeds, arrays["gold"]), holdout, arrays["file_order"]
+    dataset = Dataset(classes, candidates, seeds, arrays["gold"])
+    return Known(dataset, holdout, arrays["file_order"], frozenset(map(tuple, rest["pairs"])))
 
 
 def pack_iteration(iteration: Iteration, holdout_scores: Scores) -> memoryview:

@@ -51,6 +51,8 @@ class RunDetails:
     """For each function, the rows on which it raised and was skipped."""
     fixed_functions: list[str] = field(default_factory=list)
     """Those that voted once, as against anew in each iteration."""
+    reading_plugins: list[str] = field(default_factory=list)
+    """Those that provide a reader or a candidate finder, which `predict` loads too."""
     input_paths: list[str] = field(default_factory=list)
 
 

@@ -78,6 +78,11 @@ class Store:
         query = select(iterations.c.summary).where(iterations.c.run_id == run_id)
         return [row.summary for row in self._read(query.order_by(iterations.c.iteration))]
 
+    def began_with(self, run_id: int) -> tuple[dict[str, Any], dict[str, str] | None]:
+        """A run's settings, and its inputs' fingerprints if it got as far as storing them."""
+        (row,) = self._read(select(runs.c.settings, runs.c.fingerprints).where(runs.c.id == run_id))
+        return row.settings, row.fingerprints
+
     def pin(self, run_id: int, task: str | None = None) -> RunRecord:
         """Make a run its task's current one, whatever runs come later."""
         task = self._finished(run_id, task).task

@@ -1,6 +1,7 @@
 """A finished run, read back from the store. Each part is read when it is first wanted."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Executable, Row, func, select
 
 from bootstrap.core.arrays import Ints
+from bootstrap.core.candidate import Candidate
 from bootstrap.core.classes import Classes
 from bootstrap.core.dataset import Dataset, Holdout
 from bootstrap.core.errors import InputError
@@ -62,7 +64,7 @@ class StoredRun:
         return FinalModel.from_bytes(self._bytes("model"))
 
     @cached_property
-    def candidates(self) -> blobs.StoredCandidates:
+    def candidates(self) -> Sequence[Candidate]:
         return blobs.StoredCandidates(self._database, self._keys("candidates"), self._row.candidates)
 
     def row_of(self, candidate_id: str) -> int:
@@ -74,21 +76,26 @@ class StoredRun:
         return row
 
     @cached_property
-    def _known(self) -> tuple[Dataset, Holdout, Ints]:
+    def _known(self) -> layout.Known:
         return layout.unpack_known(self._bytes("known"), self.classes, self.candidates)
 
     @property
     def dataset(self) -> Dataset:
-        return self._known[0]
+        return self._known.dataset
 
     @property
     def holdout(self) -> Holdout:
-        return self._known[1]
+        return self._known.holdout
 
     @property
     def file_order(self) -> Ints:
         """Its rows, in the order that they had in the corpus."""
-        return self._known[2]
+        return self._known.file_order
+
+    @property
+    def known_pairs(self) -> frozenset[tuple[str, str, str]]:
+        """The seeds' facts that the corpus mentions: the head's key, the tail's, and the relation."""
+        return self._known.pairs
 
     @cached_property
     def _last(self) -> tuple[Iteration, Scores]:

@@ -9,8 +9,7 @@ from typing import Any, Self
 import numpy as np
 from sqlalchemy import Connection, delete, insert, select, update
 
-from bootstrap.core.arrays import Ints
-from bootstrap.core.dataset import Dataset, Holdout
+from bootstrap.core.dataset import Dataset
 from bootstrap.core.errors import BootstrapError, InputError
 from bootstrap.core.iteration import Iteration, Scores, Stop
 from bootstrap.core.secrets import hide_passwords, without_passwords
@@ -21,7 +20,7 @@ from bootstrap.evaluation.summary import IterationSummary
 from bootstrap.store import blobs, tables
 from bootstrap.store.columns import now
 from bootstrap.store.database import insert_rows
-from bootstrap.store.layout import pack_iteration, pack_known
+from bootstrap.store.layout import Known, pack_iteration, pack_known
 from bootstrap.store.locks import Release, try_lock
 from bootstrap.store.records import RunDetails, State, Weight
 from bootstrap.store.store import Store
@@ -67,19 +66,11 @@ class RunWriter:
             self._set(connection, step=step, done=done, total=total)
             return bool(connection.scalar(select(runs.c.cancel).where(runs.c.id == self.id)))
 
-    def save_inputs(
-        self,
-        task: Task,
-        dataset: Dataset,
-        holdout: Holdout,
-        file_order: Ints,
-        fingerprints: Mapping[str, str],
-        details: RunDetails,
-    ) -> None:
-        chunks = blobs.pack_candidates(dataset.candidates)
+    def save_inputs(self, task: Task, known: Known, fingerprints: Mapping[str, str]) -> None:
+        chunks = blobs.pack_candidates(known.dataset.candidates)
         keys = {
             "candidates": [blobs.put(self._database, chunk, compress=True) for chunk in chunks],
-            "known": blobs.put_bytes(self._database, pack_known(dataset, holdout, file_order)),
+            "known": blobs.put_bytes(self._database, pack_known(known)),
         }
         with self._database.writing() as connection:
             self._link(connection, keys)
@@ -88,8 +79,7 @@ class RunWriter:
                 folder=str(task.folder),
                 settings=stored_settings(task),
                 fingerprints=dict(fingerprints),
-                details=without_passwords(asdict(details)),
-                candidates=len(dataset),
+                candidates=len(known.dataset),
             )
 
     def add_iteration(self, iteration: Iteration, summary: IterationSummary, dataset: Dataset) -> None:
@@ -127,6 +117,7 @@ class RunWriter:
         weights: Sequence[Weight],
         stop: Stop,
         verdicts: Sequence[Verdict],
+        details: RunDetails,
     ) -> None:
         """Store the result. The run counts as finished only once all of it is there."""
         keys = {
@@ -139,6 +130,7 @@ class RunWriter:
             self._set(
                 connection,
                 **_ended("finished"),
+                details=without_passwords(asdict(details)),
                 stop_reason=stop.reason,
                 stop_message=stop.message,
                 passed=all_passed(verdicts),

@@ -1,0 +1,167 @@
+"""What `run` shows: its inputs, a table that grows by iteration, what it found, and what to try next."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from rich.table import Table
+from rich.text import Text
+
+from bootstrap.core.settings.task import Task
+from bootstrap.corpus.loading import LoadedCorpus
+from bootstrap.evaluation.summary import IterationSummary
+from bootstrap.reports.iterations import iteration_table
+from bootstrap.reports.outputs import warn_if_unreliable
+from bootstrap.reports.progress import ProgressBar
+from bootstrap.reports.terminal import add_row, console, counted, filled, heading, percent, safe, say, table
+from bootstrap.runs.exporting import label_corpus, ranked_facts
+from bootstrap.runs.recording import Observer
+from bootstrap.store.stored_run import StoredRun
+
+TOP = 8
+
+
+class RunView(Observer):
+    def __init__(self, bar: ProgressBar) -> None:
+        self._bar = bar
+        self._summaries: list[IterationSummary] = []
+
+    def progress(self, step: str, done: int, total: int | None) -> None:
+        self._bar(step, done, total)
+
+    def corpus(self, task: Task, loaded: LoadedCorpus) -> None:
+        training, held = int((loaded.dataset.gold >= 0).sum()), len(loaded.holdout.rows)
+        gold = (
+            f"{counted(training, 'gold label')} to train on, {held:,} held out"
+            if training or held
+            else "no gold"
+        )
+        say(f"{task.name}: {counted(len(loaded.dataset), 'candidate')}, {gold}.", "bold")
+
+    def notes(self, lines: Sequence[str]) -> None:
+        for line in lines:
+            say(line)
+
+    def started(self, run_id: int, resumed: bool) -> None:
+        if resumed:
+            say(f"Resuming run {run_id}.")
+
+    def iteration(self, summary: IterationSummary) -> None:
+        self._summaries.append(summary)
+        self._bar.above = iteration_table(self._summaries)
+
+
+def show_run(
+    run: StoredRun, command_tail: Sequence[str], was_current: int | None, current: int | None
+) -> None:
+    """``command_tail`` is what names this task and store on the command line."""
+    console.print()
+    console.print(iteration_table(run.summaries))
+    console.print()
+    say(run.stop.message)
+    for name, count in run.details.skipped.items():
+        say(f"The function {name} failed on {counted(count, 'row')}, which it skipped.", "yellow")
+    if conflicts := run.summaries[-1].conflicts:
+        say(f"{counted(conflicts, 'row')} given as none would otherwise have been promoted.", "yellow")
+    warn_if_unreliable(run)
+    for found in (_label_table(run), _fact_table(run), _pattern_table(run)):
+        if found and found.row_count:
+            console.print()
+            console.print(found)
+    console.print()
+    _show_standing(run, was_current, current)
+    heading("Next")
+    tail = [*command_tail, *([] if run.id == current else ["--run", str(run.id)])]
+    for purpose, command, options in _next_steps(run):
+        say(f"  {purpose}:", "dim")
+        console.print(safe(f"    bootstrap {command} {shlex.join(tail)} {options}".rstrip()), soft_wrap=True)
+
+
+def describe_run(run: StoredRun) -> dict[str, Any]:
+    """What `run --json` prints."""
+    details = {"notes": run.details.notes, "skipped": run.details.skipped}
+    return asdict(run.record) | details | {"cutoff": run.summaries[-1].cutoff, "iterations": run.summaries}
+
+
+def _label_table(run: StoredRun) -> Table:
+    labels, sources, _ = label_corpus(run)
+    cutoff = run.summaries[-1].cutoff
+    title = "Labels" if cutoff is None else f"Labels, at the cut-off {cutoff:.2f}"
+    made = table("Class", ">Rows", ">Share", ">Given", ">Promoted", title=title)
+    for at, name in enumerate(run.classes.names):
+        model, promoted, seed, gold = np.bincount(sources[labels == at], minlength=4).tolist()
+        count = model + promoted + seed + gold
+        add_row(made, name, count, percent(count / len(labels), 1), seed + gold, promoted)
+    return made
+
+
+def _fact_table(run: StoredRun) -> Table | None:
+    if run.classes.kind != "relation":
+        return None
+    several = len(run.classes.labels) > 1
+    made = table("Head", *(["Relation"] if several else []), "Tail", ">p", "Evidence", title="Top new facts")
+    for fact in islice((fact for fact in ranked_facts(run) if fact["new"]), TOP):
+        names = [fact["head"], *([fact["label"]] if several else []), fact["tail"]]
+        add_row(
+            made,
+            *(safe(name, limit=22) for name in names),
+            fact["probability"],
+            _excerpt(fact["evidence"][0]),
+        )
+    return made
+
+
+def _excerpt(evidence: dict[str, Any]) -> Text:
+    """From the first mention to the second, which is where a relation is mostly stated."""
+    text, (start, first_end), (second_start, end) = evidence["text"], evidence["e1"], evidence["e2"]
+    between = safe(text[first_end:second_start], "dim", 70)
+    return Text.assemble(
+        safe(text[start:first_end], limit=30), between, safe(text[second_start:end], limit=30)
+    )
+
+
+def _pattern_table(run: StoredRun) -> Table:
+    patterns = sorted(run.iteration.patterns, key=lambda pattern: (-pattern.support, pattern.text))[:TOP]
+    rows = ((safe(text, limit=60), label, support, matches) for text, label, support, matches in patterns)
+    return filled(("Pattern", "Class", ">Accepted", ">Matches"), rows, "Learned patterns")
+
+
+def _show_standing(run: StoredRun, was_current: int | None, current: int | None) -> None:
+    for verdict in run.verdicts:
+        if verdict.passed is None:
+            say(f"The gate {verdict.gate} cannot be judged: {verdict.reason}.", "red")
+        else:
+            outcome, style = ("passed", "green") if verdict.passed else ("failed", "red")
+            say(f"The gate {verdict.gate} {outcome}, at {verdict.value:.3f}.", style)
+    if run.id == current:
+        instead = f", in place of run {was_current}" if was_current else ""
+        say(f"Run {run.id} is now the current run of {run.task.name}{instead}.", "bold")
+    elif current is None:
+        say(
+            f"Run {run.id} is stored, but {run.task.name} has no current run until one passes its gates.",
+            "bold",
+        )
+    else:
+        say(
+            f"Run {run.id} is stored; run {current} stays current. `bootstrap runs use {run.id}` changes that.",
+            "bold",
+        )
+
+
+def _next_steps(run: StoredRun) -> Iterator[tuple[str, str, str]]:
+    """A purpose, a command and its options."""
+    if run.classes.kind == "relation":
+        yield "Save the facts, with their evidence", "export", "--facts --out facts.csv"
+    else:
+        yield "Save the labels", "export", "--out labels.csv"
+    if len(run.holdout.rows):
+        yield "See how far to trust this run", "report", ""
+    else:
+        yield "Label a random sample, to measure precision and recall", "review", "--queue audit"
+    if run.record.unreliable or run.stop.reason in ("harm", "no_signal"):
+        yield "Find out what holds the run back", "diagnose", ""
+    else:
+        yield "Label the rows that would teach it most", "review", ""

@@ -1,0 +1,63 @@
+"""Writes a run's predictions, labels or facts to a file."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from bootstrap.core.errors import InputError
+from bootstrap.core.protocols import Progress, no_progress
+from bootstrap.core.settings.task import Task
+from bootstrap.corpus.files import expand
+from bootstrap.corpus.writers import write_rows
+from bootstrap.runs.rows import Row, confident
+from bootstrap.store.stored_run import StoredRun
+
+
+class Written(NamedTuple):
+    path: Path
+    labels: Counter[str]
+    """How many of the rows written have each label."""
+    seen: int
+    """How many rows there were before the filter."""
+
+
+def write_output(
+    rows: Iterable[Row],
+    path: str | Path,
+    inputs: Iterable[Path],
+    *,
+    min_probability: float = 0,
+    positives: bool = False,
+    progress: Progress = no_progress,
+) -> Written:
+    labels, seen = Counter[str](), 0
+
+    def counted_before() -> Iterator[Row]:
+        nonlocal seen
+        for seen, row in enumerate(rows, 1):
+            if seen % 1000 == 0:
+                progress("Labelling", seen, None)
+            yield row
+
+    def counted_after(kept: Iterable[Row]) -> Iterator[Row]:
+        for row in kept:
+            labels[row["label"]] += 1
+            yield row
+
+    progress("Labelling", 0, None)
+    path = Path(path).expanduser()
+    write_rows(
+        counted_after(confident(counted_before(), min_probability, positives)), path, inputs=list(inputs)
+    )
+    return Written(path, labels, seen)
+
+
+def inputs_of(run: StoredRun, task: Task, source: str | None = None) -> list[Path]:
+    """The files that an output must not replace: the run's inputs, the task's present ones, and ``source``."""
+    paths = [Path(path) for path in run.details.input_paths]
+    for named in (*task.corpus.paths, *task.seeds.paths, *task.seeds.aliases, *task.gold.paths):
+        with suppress(InputError):  # A stored run outlives its files.
+            paths += expand([named], task.folder, "paths")
+    return paths + (expand([source], Path(), "FILE") if source else [])
