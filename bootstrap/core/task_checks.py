@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
@@ -34,6 +35,10 @@ def check_task(settings: dict[str, Any], where: Where) -> Task:
             "class_balance": {spelling[_spelling(label)]: p for label, p in task.class_balance.items()},
         }
     )
+
+
+def is_section(name: str) -> bool:
+    return _table_at((name,)) is not None
 
 
 def setting_takes_text(key: Key) -> bool:
@@ -74,7 +79,9 @@ def _as_meant(settings: Any, table: type[BaseModel]) -> Any:
             meant[name] = _as_meant(value, inner)
         elif annotation == list[str] and not isinstance(value, dict):
             items = value if isinstance(value, list | tuple) else [value]
-            meant[name] = [str(item) if type(item) is int else item for item in items]
+            meant[name] = [
+                str(item) if type(item) is int or isinstance(item, Path) else item for item in items
+            ]
         elif isinstance(value, str) and fold(value) in get_args(annotation):
             meant[name] = fold(value)
     return meant

@@ -3,14 +3,14 @@
 import codecs
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 from bootstrap.core.errors import InputError, suggest
 from bootstrap.core.settings.task import Task
-from bootstrap.core.task_checks import Key, check_task, setting_takes_text
+from bootstrap.core.task_checks import Key, check_task, is_section, setting_takes_text
 
 STARTERS = Path(__file__).parent.parent / "seeds"
 FILE_NAME = "task.toml"
@@ -69,7 +69,7 @@ def make_task(
     merged = deepcopy(dict(settings))
     changed = []
     pairs = overrides.items() if isinstance(overrides, Mapping) else map(_parse_override, overrides)
-    for dotted, value in pairs:
+    for dotted, value in _one_by_one(pairs):
         changed.append(key := tuple(part.strip() for part in dotted.split(".")))
         _assign(merged, key, value)
 
@@ -129,6 +129,15 @@ def _parse_override(override: str) -> tuple[str, Any]:
     if isinstance(parsed, str) and value.startswith("[") and value.endswith("]"):
         return key, [item.strip(" '\"") for item in value[1:-1].split(",")]
     return key, parsed
+
+
+def _one_by_one(pairs: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """An override of a whole section changes the keys that it has, and keeps the others."""
+    for key, value in pairs:
+        if isinstance(value, Mapping) and is_section(key):
+            yield from ((f"{key}.{name}", item) for name, item in value.items())
+        else:
+            yield key, value
 
 
 def _assign(settings: dict[str, Any], key: tuple[str, ...], value: Any) -> None:

@@ -141,7 +141,7 @@ def _show_standing(run: StoredRun, was_current: int | None, current: int | None)
         say(f"Run {run.id} is now the current run of {run.task.name}{instead}.", "bold")
     elif current is None:
         say(
-            f"Run {run.id} is stored, but {run.task.name} has no current run until one passes its gates.",
+            f"Run {run.id} is stored. {run.task.name} has no current run until one passes its gates.",
             "bold",
         )
     else:

@@ -55,7 +55,7 @@ def write_output(
 
 
 def inputs_of(run: StoredRun, task: Task, source: str | None = None) -> list[Path]:
-    """The files that an output must not replace: the run's inputs, the task's present ones, and ``source``."""
+    """What an output must not replace: the run's inputs, the task's present ones, and ``source``."""
     paths = [Path(path) for path in run.details.input_paths]
     for named in (*task.corpus.paths, *task.seeds.paths, *task.seeds.aliases, *task.gold.paths):
         with suppress(InputError):  # A stored run outlives its files.

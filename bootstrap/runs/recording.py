@@ -72,9 +72,9 @@ class Recording:
             return
         try:
             if isinstance(error, Cancelled | KeyboardInterrupt):
-                writer.abandon("cancelled" if isinstance(error, Cancelled) else "interrupted")
+                writer.abandon(None)
             elif error:
-                writer.abandon("failed", str(error) if isinstance(error, BootstrapError) else repr(error))
+                writer.abandon(str(error) if isinstance(error, BootstrapError) else repr(error))
         finally:
             writer.release()
         if error and getattr(error, "exit_status", None) != 2 and not self._sweep:

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Any, Self
 
 import numpy as np
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, case, delete, insert, select, update
 
 from bootstrap.core.dataset import Dataset
 from bootstrap.core.errors import BootstrapError, InputError
@@ -22,7 +22,7 @@ from bootstrap.store.columns import now
 from bootstrap.store.database import insert_rows
 from bootstrap.store.layout import Known, pack_iteration, pack_known
 from bootstrap.store.locks import Release, try_lock
-from bootstrap.store.records import RunDetails, State, Weight
+from bootstrap.store.records import RunDetails, Weight
 from bootstrap.store.store import Store
 from bootstrap.store.tables import runs
 
@@ -137,8 +137,9 @@ class RunWriter:
                 gates=[verdict.model_dump(mode="json") for verdict in verdicts],
             )
 
-    def abandon(self, state: State, error: str | None = None) -> None:
+    def abandon(self, error: str | None) -> None:
         """Record why the run ended early, if the store still can. If not, its free lock tells as much."""
+        state = "failed" if error else case((runs.c.cancel, "cancelled"), else_="interrupted")
         unfinished = update(runs).where(runs.c.id == self.id, runs.c.state == "running")
         with suppress(BootstrapError), self._database.writing() as connection:
             connection.execute(unfinished.values(**_ended(state), error=error and hide_passwords(error)))
@@ -163,7 +164,7 @@ def _lock(store: Store, run_id: int) -> Release:
     return release
 
 
-def _ended(state: State) -> dict[str, Any]:
+def _ended(state: object) -> dict[str, Any]:
     return {"state": state, "ended_at": now(), "step": None, "done": None, "total": None}
 
 
