@@ -1,7 +1,7 @@
 """Values that can be made again, kept on disk under a key of all that they depend on."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from zipfile import BadZipFile
@@ -9,7 +9,7 @@ from zipfile import BadZipFile
 import numpy as np
 from platformdirs import user_cache_path
 
-Arrays = Mapping[str, np.ndarray]
+from bootstrap.core.arrays import Arrays
 
 
 def cache_folder(section: str = "") -> Path:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from bootstrap.core.arrays import Floats, Ints
 from bootstrap.core.dataset import Dataset
 from bootstrap.core.votes import Votes
+from bootstrap.core.words import Words
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class LoopState:
     probabilities: Floats | None
     """Rows x classes from the last iteration; None in iteration 0."""
     random_seed: int
+    words: Words | None = None
+    """Each row's terms, as the classifier sees them."""
 
 
 class Pattern(NamedTuple):
@@ -85,6 +88,10 @@ class Iteration:
     """Promotions and demotions, over the rows accepted before or after."""
     change: float | None
     """How far the probabilities moved, to compare with ``loop.tolerance``; None in iteration 0."""
+    held_back: int = 0
+    """How many seeds ``seed_recall`` rests on."""
+    step: float = 1.0
+    """How far this iteration trusted the last one's probabilities. It halves when a full step does harm."""
     disagreement: float | None = None
     """How far the fits of the folds differ on the rows they call positive, from 0 to 1."""
     unreliable: str | None = None

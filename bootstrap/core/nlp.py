@@ -24,3 +24,12 @@ def load_pipeline(pipeline: str) -> "Language":
             f"nlp.pipeline: spaCy cannot load {pipeline!r}. "
             f"Install it with `python -m spacy download {pipeline}`, or use `blank:en`."
         ) from error
+
+
+@cache
+def pipeline_version(pipeline: str) -> tuple[str, ...]:
+    """All that a pipeline's output depends on, for cache keys. A blank one is named without importing spaCy."""
+    from importlib.metadata import version
+
+    trained = () if is_blank(pipeline) else (load_pipeline(pipeline).meta["version"],)
+    return pipeline, version("spacy"), *trained

@@ -1,0 +1,1 @@
+"""What differs between relation and text tasks: targets, the classifier and how it is fitted."""

@@ -1,0 +1,53 @@
+"""How far a relation task's seeds, and each of its functions, have shown that they mean something."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bootstrap.core.arrays import Floats
+from bootstrap.core.votes import Votes
+from bootstrap.models.kinds.relation_labels import Labels
+
+SEED_SCORE, SEED_SCORE_WEIGHT = 1.0, 3
+"""What held-back seeds usually score, and how many seeds that expectation is worth."""
+
+
+def seed_signal(labels: Labels, holds: Floats, direction: Floats) -> Floats:
+    """For each relation, how well its seeds predict each other, in standard errors above chance."""
+    values = labels.held_back(holds) + labels.sign * labels.held_back(direction)
+    # Each seed both predicts and is predicted, which doubles the variance under chance.
+    variance = 2 * np.bincount(labels.relation, (1 + labels.sign**2) * labels.share, len(labels.counts))
+    return np.bincount(labels.relation, values * labels.share, len(labels.counts)) / np.sqrt(variance + 1e-9)
+
+
+def trust_in_functions(
+    votes: Votes, labels: Labels, seed_scores: Floats, predict: Callable[[Floats], Floats]
+) -> Floats:
+    """A function earns its say by voting for rows that look like the seeds.
+
+    ``seed_scores`` is rows x relations x folds, from the seeds and gold alone. Where a relation has
+    too few to judge by, the function's own rows must at least predict each other.
+    """
+    classes, counts = labels.training.classes, labels.counts
+    held_back = np.bincount(labels.relation, labels.held_back(seed_scores) * labels.share, len(counts))
+    expected = ((held_back + SEED_SCORE * SEED_SCORE_WEIGHT) / (counts + SEED_SCORE_WEIGHT)).clip(0.4)
+    likeness = seed_scores.mean(2) / expected
+    known = np.bincount(labels.rows, labels.share, len(votes))
+    trust = np.zeros(len(votes.functions))
+    for function in range(len(trust)):
+        rows, said = votes.cast(function)
+        relation = classes.group_of[said] - 1
+        positive = relation >= 0
+        rows, relation, against = rows[positive], relation[positive], rows[~positive]
+        if not len(rows):
+            by_chance = known.sum() * len(against) / len(votes)
+            trust[function] = max(1 - known[against].sum() / (by_chance + 1), 0) ** 2 * bool(len(against))
+        elif counts[relation].mean() >= 3:
+            trust[function] = likeness[rows, relation].mean().clip(0, 1) ** 2
+        else:
+            targets = np.zeros(likeness.shape, np.float32)
+            targets[rows, relation] = 1
+            trust[function] = (predict(targets)[rows, relation].mean() * np.sqrt(len(rows) / 2) / 3).clip(
+                0, 1
+            ) ** 2
+    return trust

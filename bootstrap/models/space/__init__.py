@@ -1,0 +1,1 @@
+"""From features to the few dense and many sparse columns that the classifiers work on."""
