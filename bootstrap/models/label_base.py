@@ -19,10 +19,19 @@ from bootstrap.models.label_input import AnyVotes, Patterns, VoteTable, class_nu
 FORMAT = 1
 
 
-class Gold(NamedTuple):
-    """The labelled rows' votes, as `indicators` lays them out, and their classes."""
+def softmax(scores: Floats) -> Floats:
+    # NumPy reduces a short last axis slowly, so the classes go first.
+    odds = np.array(scores.T, order="C")
+    odds -= odds.max(0)
+    np.exp(odds, out=odds)
+    odds /= odds.sum(0)
+    return odds.T
 
-    indicators: sparse.csr_array
+
+class Gold(NamedTuple):
+    """The labelled rows' votes, and the true class of each pattern."""
+
+    patterns: Patterns
     labels: Ints
 
 
@@ -199,8 +208,10 @@ class AdditiveModel(ABC):
 
     def _gold(self, table: VoteTable, y: ArrayLike) -> Gold | None:
         labels = class_numbers(y, "y_gold", len(table), self.n_classes, self.labels)
-        known = np.flatnonzero(labels >= 0)
-        return Gold(table.rows(known), labels[known]) if len(known) else None
+        if not (labels >= 0).any():
+            return None
+        rows, counts = table.distinct(labels)
+        return Gold(Patterns(indicators(table.table[rows], self.n_classes), counts), labels[rows])
 
     def _shares(self, given: Sequence[float] | Mapping[str, float] | Floats | None) -> Floats | None:
         if given is None:

@@ -17,7 +17,7 @@ AnyVotes = Votes | ArrayLike
 
 BLOCK_CELLS = 2**17
 """A block this small stays in the processor's cache from one step to the next."""
-SAMPLE_ROWS = 30_000
+MOST_PATTERNS = SAMPLE_ROWS = 30_000
 MOST_CLASSES = 1000
 
 
@@ -117,22 +117,30 @@ class VoteTable:
                 check_range(block, self.n_classes, start)
             yield rows, block
 
-    def rows(self, rows: Ints) -> sparse.csr_array:
-        """The indicators of some rows."""
-        return sparse.vstack([indicators(block, self.n_classes) for _, block in self.blocks()], "csr")[rows]
+    def distinct(self, labels: Ints | None = None) -> tuple[Ints, Floats]:
+        """One row for each set of equal rows, and the set's size; with `labels`, among the labelled rows.
 
-    def patterns(self) -> Patterns:
-        """Equal rows are merged. Of very many distinct ones an even sample is kept, whatever their order."""
+        Of very many distinct rows an even sample is kept. It is the same whatever their order.
+        """
         multipliers = (draw(self.functions, 0, "vote patterns") * 2.0**53).astype(np.int64)
         offset = multipliers.sum() if isinstance(self.table, np.ndarray) else 0
         keys = np.empty(len(self), np.int64)
         for rows, block in self.blocks():
             keys[rows] = block @ multipliers + offset
-        order = np.argsort(keys)
-        if np.count_nonzero(np.diff(keys[order])) > SAMPLE_ROWS:
-            order = order[:: -(-len(self) // SAMPLE_ROWS)]
+        if labels is None:
+            order = np.argsort(keys)
+        else:
+            keys += labels
+            known = np.flatnonzero(labels >= 0)
+            order = known[np.argsort(keys[known])]
+        if np.count_nonzero(np.diff(keys[order])) > MOST_PATTERNS:
+            order = order[:: -(-len(order) // SAMPLE_ROWS)]
         _, first, counts = np.unique(keys[order], return_index=True, return_counts=True)
-        return Patterns(indicators(self.table[order[first]], self.n_classes), counts.astype(float))
+        return order[first], counts.astype(float)
+
+    def patterns(self) -> Patterns:
+        rows, counts = self.distinct()
+        return Patterns(indicators(self.table[rows], self.n_classes), counts)
 
 
 def name_votes(matrix: ArrayLike, gold: ArrayLike | None = None) -> Votes:

@@ -3,30 +3,37 @@
 import numpy as np
 
 from bootstrap.core.arrays import Floats
-from bootstrap.models.label_base import AdditiveModel, Fit, Gold
+from bootstrap.core.classes import NONE
+from bootstrap.models.label_base import AdditiveModel, Fit, Gold, softmax
+from bootstrap.models.label_estimate import TINY, estimate
+from bootstrap.models.label_gold import correct
 from bootstrap.models.label_input import Patterns
 
 
-def softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max(1, keepdims=True))
-    return np.asarray(odds / odds.sum(1, keepdims=True))
-
-
 class LabelModel(AdditiveModel):
-    """Weighs each vote by the precision that its breadth and its class's share allow."""
+    """Learns how far to believe each function, for each class, and turns votes into probabilities.
+
+    >>> votes = np.array([[1, 1, -1], [-1, 0, 0], [1, -1, -1], [-1, -1, 0]])
+    >>> LabelModel(n_classes=2).fit(votes).predict(votes).tolist()
+    [1, 0, 1, 0]
+    """
 
     def _estimate(self, patterns: Patterns, gold: Gold | None, class_balance: Floats | None) -> Fit:
-        k = self.n_classes
-        rate = (patterns.indicators.T @ patterns.counts).reshape(-1, k) / patterns.counts.sum() + 1e-9
-        prior = class_balance
-        if prior is None:
-            prior = rate.sum(0) + 0.05
-            if (rate.sum(0) < 1e-6).any():
-                prior = np.where(rate.sum(0) < 1e-6, 1.0, prior)
-            prior = prior / prior.sum()
-        precision = np.minimum(np.maximum(0.85, 1 - (1 - prior) / 4), 0.8 * prior / rate)
-        lead = np.log(precision / (1 - precision) * (1 - prior) / prior).clip(0)
-        return Fit(lead[:, :, None] * np.eye(k), np.log(prior), prior)
+        fit = estimate(patterns, self.n_classes, class_balance)
+        if gold is not None:
+            fit = correct(fit, gold)
+            if class_balance is None:
+                # The gold has shown the class balance, on which every weight depends.
+                shares = np.average(softmax(fit.scores(patterns.indicators)), 0, patterns.counts) + TINY
+                fit = correct(estimate(patterns, self.n_classes, shares / shares.sum()), gold)
+        return _silence_claims_nothing(fit) if self.labels[:1] == (NONE,) else fit
 
     def _probabilities(self, scores: Floats) -> Floats:
         return softmax(scores)
+
+
+def _silence_claims_nothing(fit: Fit) -> Fit:
+    """Hold each relation at or below its share on a row without votes."""
+    silent = np.minimum(softmax(fit.bias[None])[0], fit.class_balance)
+    silent[0] = 1 - silent[1:].sum()
+    return fit._replace(bias=np.log(silent.clip(1e-300)))
