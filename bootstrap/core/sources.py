@@ -26,6 +26,8 @@ class Source:
     limits: LimitSettings
     headers: tuple[tuple[str, ...], ...] = ()
     """The header is the row that has all the columns of one of these sets."""
+    name: str = ""
+    """The path as the task knows it, which stays the same when the task's folder moves."""
 
 
 Reader = Callable[[Source], Rows]

@@ -5,8 +5,9 @@ import glob
 import gzip
 import hashlib
 import io
+import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import webencodings
@@ -52,6 +53,14 @@ def _why_missing(path: Path) -> str:
     nearby = sorted(p.name for p in path.parent.glob("[!.]*")) if path.parent.is_dir() else []
     hint = suggest(path.name, nearby) if nearby else ""
     return f"there is no file {path}. " + (hint if hint.startswith("Did") else "Check the path.")
+
+
+def short_names(paths: Sequence[Path], folder: Path) -> list[str]:
+    """Each path from the folder or, where some lie outside it, from above the folder that they share."""
+    full, base = [Path(os.path.normpath(path.absolute())) for path in paths], folder.absolute()
+    if not all(path.is_relative_to(base) for path in full):
+        base = Path(os.path.commonpath([path.parent for path in full])).parent
+    return [path.relative_to(base).as_posix() for path in full]
 
 
 def suffix_of(path: Path) -> str:

@@ -83,6 +83,7 @@ class Gold:
         return row if row < len(self.candidates) and self.candidates[row].id == name else None
 
     def read(self, inputs: Inputs, given: Any) -> None:
+        self.__dict__.pop("_by_pair", None)  # the seeds' aliases may have renamed mentions since
         for table in inputs.tables(GOLD, self.task.gold, given):
             for line, row in table.rows:
                 self._add_row(row, table.where(line))
@@ -92,14 +93,14 @@ class Gold:
                 f"such as {self.candidates[0].id!r}. Set corpus.columns.id, or give gold as head,tail,label."
             )
 
-    def add_column(self, labels: Mapping[str, str], facts: Mapping[str, Any]) -> None:
+    def add_column(self, labels: Mapping[str, str], facts: Sequence[tuple[str, Any]]) -> None:
         """``gold.column``: a row's label, or all the facts of a document, whose other pairs are ``none``."""
         where = f"the column {self.task.gold.column!r}"
         if labels:
             for row, x in enumerate(self.candidates):
                 if x.id in labels:
                     self._set(row, labels[x.id], where)
-        for doc_id, cell in facts.items():
+        for doc_id, cell in facts:
             listed, place = json_cell(cell), f"{where} of document {doc_id!r}"
             if not isinstance(listed, list) or not all(isinstance(f, list) and len(f) == 3 for f in listed):
                 raise InputError(
@@ -108,8 +109,8 @@ class Gold:
                 )
             for head, tail, label in listed:
                 self._add_pair(cell_text(head), cell_text(tail), cell_text(label), doc_id, place)
-            for row in self._by_document.get(doc_id, ()):
-                self.labels.setdefault(row, NONE)
+        for row in {row for doc_id, _ in facts for row in self._by_document.get(doc_id, ())}:
+            self.labels.setdefault(row, NONE)
 
     def _add_row(self, row: dict[str, Any], where: str) -> None:
         typed, name, doc_id = (cell_text(row.get(key)) for key in ("label", "id", "doc_id"))

@@ -1,27 +1,31 @@
 """A task's corpus, seeds and gold, read and joined."""
 
-import gc
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from bootstrap.core.arrays import Ints
 from bootstrap.core.candidate import Candidate
+from bootstrap.core.collector import collector_paused
 from bootstrap.core.dataset import Dataset, Holdout
 from bootstrap.core.errors import InputError
 from bootstrap.core.protocols import Progress, no_progress
 from bootstrap.core.settings.task import Task
+from bootstrap.core.sources import Finder
 from bootstrap.corpus import builtin
+from bootstrap.corpus.finding.choosing import choose_finders
+from bootstrap.corpus.finding.documents import find_candidates
+from bootstrap.corpus.finding.pairs import PairFinder
 from bootstrap.corpus.gold import Gold
 from bootstrap.corpus.holdout import split_gold
 from bootstrap.corpus.reading import CorpusReader, Item, content_id, duplicate_id, read_all
-from bootstrap.corpus.rows import NOTHING, Document
+from bootstrap.corpus.rows import Document
 from bootstrap.corpus.seed_report import SeedReport
 from bootstrap.corpus.seeds import find_seeds
 from bootstrap.corpus.tables import Inputs
@@ -31,6 +35,7 @@ if TYPE_CHECKING:
     from bootstrap.hooks.loading import Plugins
 
 CHUNK = 5000
+CHUNK_CHARS = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,10 @@ class LoadedCorpus:
     known_pairs: frozenset[tuple[str, str, str]]
     """The seeds' facts that the corpus mentions: the head's ``Mention.key``, the tail's, and the relation."""
     input_paths: list[Path]
+    task: Task
+    """The task with the finder and types that were chosen for it, which ``predict`` must use too."""
+    found_candidates: bool
+    """Whether candidates were found in raw text."""
 
 
 def load_corpus(
@@ -61,49 +70,104 @@ def load_corpus(
 ) -> LoadedCorpus:
     """``source``, ``seeds`` and ``gold`` replace the task's files. The extras come from review, by id."""
     inputs = open_inputs(task, plugins)
-    with _collector_paused():
-        reader = CorpusReader(inputs, source)
-        items, cells = read_all(reader)
-    if not any(item.text.strip() for item in items):
-        where = ", ".join(reader.names[:3]) or "corpus.paths"
-        raise InputError(f"The corpus is empty: {where} has no text. Name files with rows in corpus.paths.")
-    progress("Reading", len(items), len(items))
-    facts = {x.doc_id or x.id: cells.pop(x.id) for x in items if x.id in cells and isinstance(x, Document)}
-    in_file_order = [x for x in items if isinstance(x, Candidate)]
-    with _collector_paused():
+    reader = CorpusReader(inputs, source)
+    with collector_paused():
+        items, cells = read_all(reader, progress)
+    documents = [x for x in items if isinstance(x, Document)]
+    facts = [(x.doc_id or x.id, cells.pop(x.id)) for x in documents if x.id in cells]
+    if documents:
+        task, found = find_candidates(inputs, documents, seeds, _finders(plugins), engine, progress)
+        in_file_order = _in_place_of_documents(items, found)
+    else:
+        in_file_order = cast(list[Candidate], items)
+    if not in_file_order:
+        raise InputError(
+            f"No sentence in {', '.join(reader.names[:3])} has a pair of mentions. {' '.join(inputs.notes)} "
+            "Check the settings under [candidates], or give each row its e1 and e2."
+        )
+    with collector_paused():
         ids = [x.id for x in in_file_order]
         order = sorted(range(len(ids)), key=ids.__getitem__)
         candidates = [in_file_order[at] for at in order]
-        found = find_seeds(inputs, candidates, seeds)
         labels = Gold(task, candidates, {x.id for x in reader.swapped})
         labels.add_column(cells, facts)
+        matches, report, known = find_seeds(inputs, candidates, seeds)
         labels.read(inputs, gold)
         notes = [*inputs.notes, *labels.notes()]
         training, holdout = split_gold(
-            labels, extra_gold or NOTHING, extra_holdout or NOTHING, extra_weights or NOTHING, notes
+            labels, extra_gold or {}, extra_holdout or {}, extra_weights or {}, notes
         )
-    dataset = Dataset(task.classes, candidates, found.matches, training)
+    if task.kind == "relation" and not documents:
+        # For raw text that comes to be predicted.
+        capitals = [x.e2.text[0].isupper() for x in candidates[:1000] if x.e2]
+        task = choose_finders(task, proper=sum(capitals) > len(capitals) / 2)
+    dataset, file_order = Dataset(task.classes, candidates, matches, training), np.argsort(order)
     return LoadedCorpus(
         dataset,
         holdout,
-        np.argsort(order),
+        file_order,
         inputs.fingerprints,
-        found.report,
+        report,
         notes,
-        found.known_pairs,
+        known,
         inputs.paths,
+        task,
+        bool(documents),
     )
 
 
-def open_inputs(task: Task, plugins: "Plugins | None", keep_fingerprints: bool = True) -> Inputs:
-    return Inputs(task, plugins.readers() if plugins else builtin.corpus_readers(), keep_fingerprints)
+def open_inputs(task: Task, plugins: "Plugins | None", for_run: bool = True) -> Inputs:
+    return Inputs(task, plugins.readers() if plugins else builtin.corpus_readers(), for_run)
 
 
-def stream_candidates(task: Task, plugins: "Plugins | None", source: Any) -> Iterator[list[Candidate]]:
+def _finders(plugins: "Plugins | None") -> Mapping[str, Finder]:
+    return plugins.finders() if plugins else builtin.candidate_finders()
+
+
+def _in_place_of_documents(items: Sequence[Item], found: Sequence[list[Candidate]]) -> list[Candidate]:
+    remaining = iter(found)
+    joined = [x for item in items for x in (next(remaining) if isinstance(item, Document) else [item])]
+    if len({x.id for x in joined}) < len(joined):
+        ((name, _),) = Counter(x.id for x in joined).most_common(1)
+        raise InputError(
+            f"The id {name!r} belongs to a row and to a pair found in a document. Change the row's."
+        )
+    return joined
+
+
+def stream_candidates(
+    task: Task,
+    plugins: "Plugins | None",
+    source: Any,
+    engine: Engine | None = None,
+    notes: list[str] | None = None,
+) -> Iterator[list[Candidate]]:
     """New rows' candidates, a chunk at a time. ``source`` is a path, a DataFrame or a list of rows."""
-    items = _named(CorpusReader(open_inputs(task, plugins, keep_fingerprints=False), source))
-    while chunk := list(islice(items, CHUNK)):
-        yield [x for x in chunk if isinstance(x, Candidate)]
+    inputs, finder, barren = open_inputs(task, plugins, for_run=False), None, 0
+    for chunk in _chunks(_named(CorpusReader(inputs, source))):
+        if not (documents := [x for x in chunk if isinstance(x, Document)]):
+            yield cast(list[Candidate], chunk)
+            continue
+        finder = finder or PairFinder(choose_finders(task, proper=True), _finders(plugins), engine)
+        found = list(map(finder.pairs, documents, finder.sentences(documents)))
+        barren += found.count([])
+        joined = _in_place_of_documents(chunk, found)
+        yield from (joined[start : start + CHUNK] for start in range(0, len(joined), CHUNK))
+    if notes is not None:
+        notes += inputs.notes + (
+            [f"{barren:,} texts have no pair of mentions, so no prediction."] if barren else []
+        )
+
+
+def _chunks(items: Iterator[Item]) -> Iterator[list[Item]]:
+    chunk, size = [], 0
+    for item in items:
+        chunk.append(item)
+        if (size := size + len(item.text)) >= CHUNK_CHARS or len(chunk) == CHUNK:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
 
 
 def _named(reader: CorpusReader) -> Iterator[Item]:
@@ -118,15 +182,3 @@ def _named(reader: CorpusReader) -> Iterator[Item]:
                 raise duplicate_id(name, table.where(line), "an earlier row")
             item.id = name if uses == 1 else f"{name}-{uses}"
             yield item
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and searching a million of them for some doubles the time to read."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -8,6 +8,7 @@ from typing import Any
 
 from bootstrap.core.candidate import Candidate
 from bootstrap.core.errors import InputError, suggest
+from bootstrap.core.protocols import Progress
 from bootstrap.corpus.columns import column_key
 from bootstrap.corpus.gold import LabelParser
 from bootstrap.corpus.rows import CORPUS, Document, RowParser, turned
@@ -49,17 +50,17 @@ class CorpusReader:
                 if cell is not None and not cell_text(cell):
                     cell = None
                 if type(item) is Candidate:
-                    if cell is not None and self.inputs.keep_fingerprints:
+                    if cell is not None and self.inputs.for_run:
                         cell = parse_label(cell_text(cell), table.where(line))
                         cell = turned(cell) if parser.swapped else cell
-                    if parser.swapped and self.inputs.keep_fingerprints:
+                    if parser.swapped and self.inputs.for_run:
                         self.swapped.append(item)
                 if not item.text or item.text.isspace():
                     empty, first_empty = empty + 1, first_empty or table.where(line)
                 yield item, cell, table, line
         if empty:
             self.inputs.notes.append(f"{empty:,} rows have no text; the first is {first_empty}.")
-        if self.inputs.keep_fingerprints and seen:
+        if self.inputs.for_run and seen:
             self._check_columns(seen, gold_columns)
 
     def _check_columns(self, seen: set[str], gold_columns: list[str]) -> None:
@@ -94,7 +95,7 @@ def duplicate_id(name: str, where: str, first: str) -> InputError:
     )
 
 
-def read_all(reader: CorpusReader) -> tuple[list[Item], dict[str, Any]]:
+def read_all(reader: CorpusReader, progress: Progress) -> tuple[list[Item], dict[str, Any]]:
     """Every row in the order of the files, with its id; and the cells of ``gold.column`` by id."""
     items: list[Item] = []
     cells: dict[int, Any] = {}
@@ -110,6 +111,12 @@ def read_all(reader: CorpusReader) -> tuple[list[Item], dict[str, Any]]:
         if cell is not None:
             cells[len(items)] = cell
         items.append(item)
+        if not len(items) % 50_000:
+            progress("Reading", len(items), None)
+    if not any(item.text.strip() for item in items):
+        where = ", ".join(reader.names[:3]) or "corpus.paths"
+        raise InputError(f"The corpus is empty: {where} has no text. Name files with rows in corpus.paths.")
+    progress("Reading", len(items), len(items))
 
     def content(at: int) -> str:
         x = items[at]

@@ -3,17 +3,18 @@
 import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bootstrap.core.errors import InputError, suggest
-from bootstrap.core.settings.inputs import FileSettings
+from bootstrap.core.settings.inputs import CorpusSettings, FileSettings
 from bootstrap.core.settings.task import Task
 from bootstrap.core.sources import Reader, Rows, Source
 from bootstrap.corpus.columns import column_key, no_header
-from bootstrap.corpus.files import expand, fingerprint, suffix_of
+from bootstrap.corpus.files import expand, fingerprint, short_names, suffix_of
 from bootstrap.corpus.readers.frames import read_memory
+from bootstrap.corpus.readers.sql import database_url, read_query
 
 
 class Shape(NamedTuple):
@@ -39,7 +40,8 @@ class Inputs:
 
     task: Task
     readers: Mapping[str, Reader]
-    keep_fingerprints: bool = True
+    for_run: bool = True
+    """False for rows to predict, which need no fingerprint and whose labels are ignored."""
     fingerprints: dict[str, str] = field(default_factory=dict)
     paths: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -50,35 +52,51 @@ class Inputs:
         if given is not None and not isinstance(given, str | os.PathLike):
             name = f"the {shape.section} given"
             rows = read_memory(given, name, own.get("text", "text"))
-            yield _renamed(Table(name, "row", self.hashed(shape.section, rows)), shape, own)
+            yield _renamed(Table(name, "row", self._hashed(shape.section, rows)), shape, own)
             return
-        if given is None:
-            paths = expand(settings.paths, self.task.folder, f"{shape.section}.paths")
-        else:
-            paths = expand([os.fspath(given)], Path(), shape.section)
+        folder = self.task.folder if given is None else Path()
+        patterns = settings.paths if given is None else [os.fspath(given)]
+        paths = expand(patterns, folder, f"{shape.section}.paths" if given is None else shape.section)
         headers = tuple(tuple(own.get(name, name) for name in header) for header in shape.headers)
-        for path in paths:
-            source = Source(path, shape.section, settings, self.task.limits, headers + shape.headers)
-            kind = self._format(source)
-            unit = "row" if kind in ("json", "xlsx", "parquet", "spacy") else "line"
+        for path, name in zip(paths, short_names(paths, folder), strict=True):
+            source = Source(path, shape.section, settings, self.task.limits, headers + shape.headers, name)
+            if given is not None and self._is_other_format(source):
+                source = replace(source, settings=settings.model_copy(update={"format": None, "names": []}))
+            kind = self.format_of(source)
+            unit = "row" if kind in ("json", "wrench", "xlsx", "parquet", "spacy") else "line"
             yield _renamed(Table(str(path), unit, self.readers[kind](source)), shape, own)
             self.remember(path)
+        if given is None and isinstance(settings, CorpusSettings) and settings.query:
+            url = database_url(settings.database, folder)
+            self.paths += [Path(str(url.database))] if url.get_backend_name() == "sqlite" else []
+            rows = self._hashed("corpus.query", read_query(url, settings.query))
+            yield _renamed(Table("corpus.query", "row", rows), shape, own)
 
     def remember(self, path: Path) -> None:
-        self.paths.append(path)
-        if self.keep_fingerprints:
-            self.fingerprints[Path(os.path.relpath(path, self.task.folder)).as_posix()] = fingerprint(path)
+        if (
+            self.for_run
+            and (name := Path(os.path.relpath(path, self.task.folder)).as_posix()) not in self.fingerprints
+        ):
+            self.paths.append(path)
+            self.fingerprints[name] = fingerprint(path)
 
-    def hashed(self, name: str, rows: Rows) -> Rows:
+    def _is_other_format(self, source: Source) -> bool:
+        """New rows often come in another kind of file than the task's own, which its settings describe."""
+        own = {suffix_of(Path(pattern)) for pattern in source.settings.paths}
+        return bool(own) and suffix_of(source.path) in self.readers.keys() - own - (
+            {"txt"} if "" in own else set()
+        )
+
+    def _hashed(self, name: str, rows: Rows) -> Rows:
         """Fingerprint rows that have no file, as they pass."""
         state = hashlib.sha256()
         for line, row in rows:
-            if self.keep_fingerprints:
+            if self.for_run:
                 state.update(repr(row).encode())
             yield line, row
         self.fingerprints[name] = state.hexdigest()[:32]
 
-    def _format(self, source: Source) -> str:
+    def format_of(self, source: Source) -> str:
         if (named := source.settings.format) is not None:
             if named.lower() not in self.readers:
                 raise InputError(

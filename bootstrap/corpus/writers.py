@@ -5,7 +5,7 @@ import gzip
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from secrets import token_hex
 from tempfile import TemporaryFile
@@ -15,9 +15,9 @@ import orjson
 
 from bootstrap.core.errors import BootstrapError, InputError
 from bootstrap.corpus.files import suffix_of
+from bootstrap.corpus.readers.delimited import FORMULA
 
 Row = Mapping[str, Any]
-FORMULA_STARTS = ("=", "+", "-", "@")
 BATCH = 10_000
 
 
@@ -105,7 +105,7 @@ def _cell(value: Any) -> Any:
         texts = [item.get("text") if isinstance(item, dict) else item for item in value]
         sentences = isinstance(value, list) and all(isinstance(text, str) for text in texts)
         value = "\n".join(texts) if sentences else _json(value).decode()
-    if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS):
+    if isinstance(value, str) and FORMULA.match(value):
         return "'" + value
     return value
 
@@ -156,7 +156,7 @@ def _write_docbin(rows: Iterator[Row], file: IO[bytes]) -> None:
         values = orjson.loads(_json(row))
         text, spans = values.pop("text"), {side: values[side] for side in ("e1", "e2") if values.get(side)}
         cuts = sorted({0, len(text), *(at for span in spans.values() for at in span)})
-        parts = [nlp.tokenizer(text[start:end]) for start, end in zip(cuts, cuts[1:], strict=False)]
+        parts = [nlp.tokenizer(text[start:end]) for start, end in pairwise(cuts)]
         doc = Doc.from_docs(parts, ensure_whitespace=False) if parts else Doc(nlp.vocab)
         for side, (start, end) in spans.items():
             span = doc.char_span(start, end, values.get(f"{side}_type") or "", alignment_mode="expand")

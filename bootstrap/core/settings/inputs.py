@@ -1,8 +1,9 @@
 """Settings for the corpus, seeds, gold and text processing."""
 
+import re
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_serializer
 
 from bootstrap.core.settings.section import Section
 
@@ -32,6 +33,10 @@ class CorpusSettings(FileSettings):
     database: str | None = None
     """Where `query` runs: a SQLite file, a SQLAlchemy URL, or `$NAME` for a variable that holds a URL."""
 
+    @field_serializer("database")
+    def _without_password(self, database: str | None) -> str | None:
+        return database and re.sub(r"(://[^:/]*:).*(?=@)|(?i:(password=))[^&]*", r"\1\2***", database)
+
 
 class TokenPattern(Section):
     type: str
@@ -48,6 +53,8 @@ class CandidateSettings(Section):
     """For each type of mention, a file with one term on a line."""
     patterns: list[TokenPattern] = Field(default_factory=list)
     """Token patterns that find mentions."""
+    extra_terms: list[str] = Field(default_factory=list)
+    """More terms, without a type. Where a run chooses a plain finder, it adds the seeds' names here."""
     head_types: list[str] = Field(default_factory=list)
     """The types that a relation's head may have. By default, any."""
     tail_types: list[str] = Field(default_factory=list)

@@ -11,6 +11,7 @@ from bootstrap.core.sources import Rows, Source
 from bootstrap.corpus.columns import HEADER_ROWS, header_names, is_header, no_header
 from bootstrap.corpus.files import past_limit, read_lines, suffix_of
 
+FORMULA = re.compile(r"'*\s*[=+\-@]")
 QUOTED = re.compile(r'"(?:[^"]|"")*+"\s*')
 
 
@@ -42,6 +43,7 @@ def read_delimited(source: Source) -> Rows:
         return
     layout = _named_layout(source, lines) if source.settings.names else _header_layout(source, lines)
     names, width = layout.names, len(layout.names)
+    exported = any(name == "probability" or name.startswith("probabilities.") for name in names)
     for line, cells in _records(source, layout):
         if not any(map(str.strip, cells)):
             continue
@@ -52,6 +54,8 @@ def read_delimited(source: Source) -> Rows:
             )
         if len(cells) < width:
             cells += [""] * (width - len(cells))
+        if exported:  # undo the mark that kept a text from becoming a formula, as it shifts the spans
+            cells = [cell.removeprefix("'") if FORMULA.match(cell) else cell for cell in cells]
         if cells != names:  # files that were joined repeat their header
             yield line, dict(zip(names, cells, strict=False))
 
@@ -73,6 +77,9 @@ def _named_layout(source: Source, lines: list[str]) -> Layout:
     separator = max(
         separators(source), key=lambda s: sum(len(split_line(line, s)) == len(names) for line in lines)
     )
+    first = next(at for at, line in enumerate(lines) if line.strip())
+    if is_header(cells := split_line(lines[first], separator), source.headers):
+        return Layout(separator, header_names(cells, f"{source.path}, line {first + 1}"), first + 1)
     return Layout(separator, names, 0)
 
 

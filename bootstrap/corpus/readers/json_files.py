@@ -79,6 +79,8 @@ def read_json(source: Source) -> Rows:
 
 
 def _rows_in(content: dict[str, Any], source: Source) -> list[Any]:
+    if source.path.name == "label.json" and all(map(str.isdecimal, content)):
+        return []  # WRENCH's list of classes, met in a folder
     values = list(content.values())
     if values and all(isinstance(value, dict) for value in values):
         if "weak_labels" in values[0]:

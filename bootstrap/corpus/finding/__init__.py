@@ -1,0 +1,1 @@
+"""Finds candidates in raw text: cleaning, sentences, mentions, links and pairs."""
