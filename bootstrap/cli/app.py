@@ -16,6 +16,8 @@ from bootstrap.core.secrets import hide_passwords
 # Each has `register(app)`. Their order is that of the commands in the help.
 COMMAND_MODULES = (
     "running",
+    "authoring",
+    "plugins",
     "housekeeping",
 )
 INTERRUPTED = 130

@@ -99,6 +99,11 @@ def init_task(
     kind: Annotated[
         Literal["relation", "text"] | None, typer.Option(help="By default, what the corpus suggests.")
     ] = None,
+    labels: Annotated[
+        str | None,
+        typer.Option(metavar="A,B", help="The relations or classes, if the corpus does not have them."),
+    ] = None,
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="The corpus's encoding.")] = "utf-8",
 ) -> None:
     """Write a task folder that runs: for your corpus, or a small example to edit."""
     import shlex
@@ -106,7 +111,8 @@ def init_task(
     from bootstrap.reports.terminal import say
     from bootstrap.runs.scaffold import write_task
 
-    for line in write_task(folder.expanduser(), corpus and corpus.expanduser(), kind):
+    named = [label.strip() for label in (labels or "").split(",") if label.strip()]
+    for line in write_task(folder.expanduser(), corpus and corpus.expanduser(), kind, named, encoding):
         say(line)
     say(f"Next: bootstrap run {shlex.quote(str(folder))}", "bold")
 

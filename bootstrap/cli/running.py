@@ -34,6 +34,9 @@ def run(
     resume: Annotated[
         bool, typer.Option("--resume", help="Continue the last run, if it was stopped.")
     ] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Show the sentences that the seeds match.")
+    ] = False,
     db: DbOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -49,7 +52,9 @@ def run(
 
     was_current = workspace.store.current_id(workspace.task.name)
     with progress_bars() as bar:
-        finished = run_task(workspace, observer=None if as_json else view.RunView(bar), resume=resume)
+        finished = run_task(
+            workspace, observer=None if as_json else view.RunView(bar, verbose), resume=resume
+        )
     if as_json:
         print_json(view.describe_run(finished))
     else:
@@ -81,13 +86,13 @@ def predict(
 
     workspace = open_task(task, db)
     stored = workspace.run(run_id)
-    inputs = inputs_of(stored, workspace.task, file)
+    inputs, notes = inputs_of(stored, workspace.task, file), list[str]()
     with progress_bars() as bar, Engine(workspace.task.engine) as engine:
-        rows = Predictor(stored).predict(file, cutoff, engine)
+        rows = Predictor(stored).predict(file, cutoff, engine, notes)
         written = write_output(
             rows, out, inputs, min_probability=min_probability, positives=positives, progress=bar
         )
-    show_written(stored, written, "prediction", cutoff)
+    show_written(stored, written, "prediction", cutoff, notes)
 
 
 def export(

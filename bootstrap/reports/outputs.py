@@ -1,5 +1,7 @@
 """What `predict` and `export` say of the file that they wrote."""
 
+from collections.abc import Sequence
+
 from bootstrap.reports.terminal import counted, say
 from bootstrap.runs.outputs import Written
 from bootstrap.runs.rows import choose_cutoff
@@ -8,7 +10,11 @@ from bootstrap.store.stored_run import StoredRun
 LISTED = 12
 
 
-def show_written(run: StoredRun, written: Written, noun: str, cutoff: float | None) -> None:
+def show_written(
+    run: StoredRun, written: Written, noun: str, cutoff: float | None, notes: Sequence[str] = ()
+) -> None:
+    for note in notes:
+        say(note)
     count, cutoff = written.labels.total(), choose_cutoff(run, cutoff)
     decided = "" if cutoff is None else f", at the cut-off {cutoff:.2f}"
     say(f"Wrote {counted(count, noun)} to {written.path}, from run {run.id} of {run.task.name}{decided}.")

@@ -10,14 +10,13 @@ import numpy as np
 from rich.table import Table
 from rich.text import Text
 
-from bootstrap.core.settings.task import Task
-from bootstrap.corpus.loading import LoadedCorpus
 from bootstrap.evaluation.summary import IterationSummary
 from bootstrap.reports.iterations import iteration_table
 from bootstrap.reports.outputs import warn_if_unreliable
 from bootstrap.reports.progress import ProgressBar
 from bootstrap.reports.terminal import add_row, console, counted, filled, heading, percent, safe, say, table
 from bootstrap.runs.exporting import label_corpus, ranked_facts
+from bootstrap.runs.preparing import Inputs
 from bootstrap.runs.recording import Observer
 from bootstrap.store.stored_run import StoredRun
 
@@ -25,24 +24,31 @@ TOP = 8
 
 
 class RunView(Observer):
-    def __init__(self, bar: ProgressBar) -> None:
-        self._bar = bar
+    def __init__(self, bar: ProgressBar, verbose: bool = False) -> None:
+        self._bar, self._verbose = bar, verbose
         self._summaries: list[IterationSummary] = []
 
     def progress(self, step: str, done: int, total: int | None) -> None:
         self._bar(step, done, total)
 
-    def corpus(self, task: Task, loaded: LoadedCorpus) -> None:
-        training, held = int((loaded.dataset.gold >= 0).sum()), len(loaded.holdout.rows)
-        gold = (
-            f"{counted(training, 'gold label')} to train on, {held:,} held out"
-            if training or held
-            else "no gold"
-        )
-        say(f"{task.name}: {counted(len(loaded.dataset), 'candidate')}, {gold}.", "bold")
-
-    def notes(self, lines: Sequence[str]) -> None:
-        for line in lines:
+    def inputs(self, inputs: Inputs) -> None:
+        loaded, functions = inputs.loaded, inputs.cast.votes.functions
+        training, held = int((inputs.dataset.gold >= 0).sum()), len(inputs.holdout.rows)
+        gold = f"{counted(training, 'gold label')} to train on, {held:,} held out"
+        size = counted(len(inputs.dataset), "candidate")
+        say(f"{inputs.task.name}: {size}, {gold if training or held else 'no gold'}.", "bold")
+        for line in loaded.seed_report.lines(sentences=self._verbose):
+            say(line)
+        if loaded.found_candidates and loaded.seed_report.matched and not self._verbose:
+            for seed in loaded.seed_report.found[:TOP]:
+                line = safe(f"  {seed.seed} ({seed.candidates:,}): ") + safe(seed.sentences[0], "dim")
+                console.print(line, no_wrap=True, overflow="ellipsis")
+            say("  --verbose shows more of the seeds' sentences.", "dim")
+        if functions:
+            voted = np.count_nonzero(np.bincount(inputs.cast.votes.matrix.indices, minlength=1))
+            share = percent(voted / len(inputs.dataset))
+            say(f"{counted(len(functions), 'labeling function')}: {share} of the candidates get a vote.")
+        for line in (*loaded.notes, *inputs.cast.notes):
             say(line)
 
     def started(self, run_id: int, resumed: bool) -> None:
@@ -145,10 +151,7 @@ def _show_standing(run: StoredRun, was_current: int | None, current: int | None)
             "bold",
         )
     else:
-        say(
-            f"Run {run.id} is stored; run {current} stays current. `bootstrap runs use {run.id}` changes that.",
-            "bold",
-        )
+        say(f"Run {run.id} is stored, and run {current} stays the current one.", "bold")
 
 
 def _next_steps(run: StoredRun) -> Iterator[tuple[str, str, str]]:

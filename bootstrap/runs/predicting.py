@@ -23,22 +23,31 @@ class Predictor:
         self._model, self._featurizer = run.model, Featurizer(run.task)
         self._plugins = reading_plugins(run.task, run.details.reading_plugins)
 
-    def candidates(self, source: Any) -> Iterator[list[Candidate]]:
+    def candidates(
+        self, source: Any, engine: Engine | None = None, notes: list[str] | None = None
+    ) -> Iterator[list[Candidate]]:
         """The candidates of a path, a DataFrame or a list of rows, a chunk at a time."""
-        return filter(None, stream_candidates(self.run.task, self._plugins, source))
+        return filter(None, stream_candidates(self.run.task, self._plugins, source, engine, notes))
 
     def score(self, candidates: Sequence[Candidate]) -> Scores:
         return self._model.score(self._featurizer.transform(candidates, keep=False))
 
     def predict(
-        self, source: Any, cutoff: float | None = None, engine: Engine | None = None
+        self,
+        source: Any,
+        cutoff: float | None = None,
+        engine: Engine | None = None,
+        notes: list[str] | None = None,
     ) -> Iterator[dict[str, Any]]:
-        """A row for each candidate, in the order of the source, in constant memory."""
+        """A row for each candidate, in the order of the source, in constant memory.
+
+        Remarks on the source, such as rows without text, are added to ``notes``.
+        """
         classes, cutoff = self.run.classes, choose_cutoff(self.run, cutoff)
         under_way: deque[list[Candidate]] = deque()
 
         def chunks() -> Iterator[list[Candidate]]:
-            for chunk in self.candidates(source):
+            for chunk in self.candidates(source, engine, notes):
                 under_way.append(chunk)
                 yield chunk
 

@@ -72,8 +72,8 @@ def read_inputs(
     progress: Progress = no_progress,
 ) -> Inputs:
     plugins, loaded = read_corpus(task, store, given, engine, progress)
-    cast = cast_votes(task, plugins, loaded.dataset.candidates, given.functions, engine, progress)
-    return Inputs(task, plugins, loaded, cast)
+    cast = cast_votes(loaded.task, plugins, loaded.dataset.candidates, given.functions, engine, progress)
+    return Inputs(loaded.task, plugins, loaded, cast)
 
 
 def read_corpus(

@@ -1,6 +1,5 @@
 """Keeps a run's state in the store true, however the run ends, and tells an observer how it goes."""
 
-from collections.abc import Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Self
 
@@ -10,8 +9,8 @@ from bootstrap.store.store import Store
 from bootstrap.store.writer import RunWriter
 
 if TYPE_CHECKING:
-    from bootstrap.corpus.loading import LoadedCorpus
     from bootstrap.evaluation.summary import IterationSummary
+    from bootstrap.runs.preparing import Inputs
 
 REPORT_SECONDS = 1.0
 
@@ -25,9 +24,7 @@ class Observer:
 
     def progress(self, step: str, done: int, total: int | None) -> None: ...
 
-    def corpus(self, task: Task, loaded: "LoadedCorpus") -> None: ...
-
-    def notes(self, lines: Sequence[str]) -> None: ...
+    def inputs(self, inputs: "Inputs") -> None: ...
 
     def started(self, run_id: int, resumed: bool) -> None: ...
 

@@ -40,7 +40,9 @@ def fingerprints_of(inputs: Inputs) -> dict[str, str]:
 
 def check_settings(store: Store, run_id: int, task: Task) -> Task:
     """Refuse other settings than the run had. The task comes back with that run's encoder revision."""
-    settings, _ = store.began_with(run_id)
+    settings, fingerprints = store.began_with(run_id)
+    if fingerprints is None:  # It was stopped before it stored anything to disagree with.
+        return task
     if task.features.revision is None and task.features.encoder == settings["features"]["encoder"]:
         features = task.features.model_copy(update={"revision": settings["features"]["revision"]})
         task = task.model_copy(update={"features": features})
@@ -55,7 +57,6 @@ def check_settings(store: Store, run_id: int, task: Task) -> Task:
 
 
 def check_inputs(store: Store, run_id: int, inputs: Inputs) -> None:
-    """A run that was stopped before it stored its inputs has nothing to disagree with."""
     _, before = store.began_with(run_id)
     if before and (changed := _differing(before, fingerprints_of(inputs))):
         raise InputError(f"Run {run_id} cannot be resumed: {', '.join(changed[:5])} changed. {_AFRESH}")

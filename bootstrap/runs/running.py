@@ -27,8 +27,7 @@ def run_task(
 ) -> StoredRun:
     """A ``watched`` run enters the store at once, so that other processes can follow all of its steps."""
     task, store, observer = workspace.task, workspace.store, observer or Observer()
-    if unfinished := resuming.unfinished_run(store, task) if resume else None:
-        task = resuming.check_settings(store, unfinished, task)
+    unfinished = resuming.unfinished_run(store, task) if resume else None
     with Recording(store, task, observer, resume=unfinished) as recording:
         if watched:
             recording.open()
@@ -36,10 +35,10 @@ def run_task(
         with Engine(task.engine) as engine:
             progress("Reading", 0, None)
             plugins, loaded = read_corpus(task, store, given, engine, progress)
-            observer.corpus(task, loaded)
+            task = resuming.check_settings(store, unfinished, loaded.task) if unfinished else loaded.task
             cast = cast_votes(task, plugins, loaded.dataset.candidates, given.functions, engine, progress)
             require_supervision(inputs := Inputs(task, plugins, loaded, cast))
-            observer.notes([*loaded.seed_report.lines(), *loaded.notes, *cast.notes])
+            observer.inputs(inputs)
             if unfinished:
                 resuming.check_inputs(store, unfinished, inputs)
             prepared = add_features(inputs, engine, progress)
