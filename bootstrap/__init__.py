@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from bootstrap.api import Run as Run
+    from bootstrap.api import open_run as open_run
+    from bootstrap.api import run as run
     from bootstrap.core.candidate import Candidate as Candidate
     from bootstrap.core.candidate import Mention as Mention
     from bootstrap.core.errors import BootstrapError as BootstrapError
@@ -25,7 +28,6 @@ if TYPE_CHECKING:
     from bootstrap.labeling.voting import apply as apply
     from bootstrap.models.label_model import LabelModel as LabelModel
     from bootstrap.models.majority import MajorityVote as MajorityVote
-    from bootstrap.runs.api import run as run
 
 # Each name is imported on first use, so that the command line starts quickly.
 _MODULES = {
@@ -35,6 +37,7 @@ _MODULES = {
     "LabelModel": "models.label_model",
     "MajorityVote": "models.majority",
     "Mention": "core.candidate",
+    "Run": "api",
     "Task": "core.settings.task",
     "Votes": "core.votes",
     "adaptive_function": "labeling.functions",
@@ -49,7 +52,8 @@ _MODULES = {
     "knowledge_base": "labeling.lookup",
     "labeling_function": "labeling.functions",
     "regex": "labeling.rules",
-    "run": "runs.api",
+    "open_run": "api",
+    "run": "api",
     "token_pattern": "labeling.patterns",
 }
 __all__ = sorted(_MODULES)

@@ -31,7 +31,7 @@ def vote(
 ) -> Ints:
     """Functions x rows: places in ``Classes.vote_names``, ``ABSTAIN`` or ``FAILED``."""
     rules = {at: f for at, f in enumerate(functions) if isinstance(f, Rule)}
-    coded = [at for at in range(len(functions)) if at not in rules]
+    coded = np.array([at for at in range(len(functions)) if at not in rules], int)
     width = np.int8 if len(asker.classes.vote_names) < 128 else np.int16
     table = np.full((len(functions), len(candidates)), UNKNOWN, width)
     for function in functions:
@@ -39,7 +39,7 @@ def vote(
             asker.declared(function, function.label)
     _match_rules(rules, candidates, asker, table)
 
-    cached = {at: key for at in coded if (key := functions[at].cache_key)}
+    cached = {at: key for at in coded.tolist() if (key := functions[at].cache_key)}
     keys = row_keys(candidates if cached else ())
     for at, cache_key in cached.items():
         table[at] = recall(cache_key, keys)
@@ -49,7 +49,7 @@ def vote(
 
     partitions = list(partition(candidates, wanted))
     parts = [([candidates[row] for row in rows.tolist()], table[np.ix_(coded, rows)]) for rows in partitions]
-    work = _Work([functions[at] for at in coded], asker)
+    work = _Work([functions[at] for at in coded.tolist()], asker)
     done = 0
     try:
         results = engine.map(work, parts) if engine else map(work, parts)

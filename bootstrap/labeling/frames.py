@@ -1,6 +1,6 @@
 """Candidates as a DataFrame, and back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bootstrap.core.candidate import Candidate, Mention
@@ -30,7 +30,7 @@ def to_frame(candidates: Sequence[Candidate]) -> "pd.DataFrame":
 
 def to_candidates(data: Any, text_column: str = "text") -> list[Candidate]:
     """One candidate for each row, in order. A row without an id takes its index label or its place."""
-    if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
+    if isinstance(data, str | bytes | Mapping) or not hasattr(data, "__iter__"):
         raise InputError(f"Expected a DataFrame, or a list of texts or dicts, not a {type(data).__name__}.")
     with collector_paused():
         if hasattr(data, "iloc") and data.ndim == 2:

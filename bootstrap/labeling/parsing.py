@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache, cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from bootstrap.core.collector import collector_paused
@@ -75,9 +76,9 @@ def _state(doc: "Doc") -> object:
 
 @cache
 def _annotations() -> list[int | str]:
-    from spacy.attrs import IDS
+    ids = import_module("spacy.attrs").IDS
 
     return [
-        IDS[name]
+        ids[name]
         for name in ("NORM", "LEMMA", "POS", "TAG", "DEP", "HEAD", "ENT_IOB", "ENT_TYPE", "SENT_START")
     ]

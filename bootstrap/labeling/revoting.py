@@ -45,15 +45,19 @@ class Adaptive:
         folds = self._folds[1]
         accepted = np.flatnonzero(state.accepted >= 0)
         accepted = accepted[np.sort(np.unique(dataset.original[accepted], return_index=True)[1])]
-        examples = Rows([dataset.candidates[row] for row in accepted], self.asker.pipeline)
+        examples = Rows([dataset.candidates[row] for row in accepted.tolist()], self.asker.pipeline)
         votes = np.full(len(dataset), ABSTAIN)
         for fold in range(FOLDS):
             known, rows = np.flatnonzero(folds[accepted] != fold), np.flatnonzero(folds == fold)
             if len(known) and len(rows):
                 lent, names = examples.lend(), dataset.classes.names
-                voter = self._fit([(lent[at], names[state.accepted[accepted[at]]]) for at in known], state)
+                voter = self._fit(
+                    [(lent[at], names[state.accepted[accepted[at]]]) for at in known.tolist()], state
+                )
                 fitted = RowFunction(self.name, voter, plugin=self.function.plugin)
-                votes[rows] = vote([fitted], [dataset.candidates[row] for row in rows], self.asker)[0]
+                votes[rows] = vote([fitted], [dataset.candidates[row] for row in rows.tolist()], self.asker)[
+                    0
+                ]
         return _counted(votes, self.name, self.skipped)
 
     def _fit(self, examples: list[tuple[Candidate, str]], state: LoopState) -> Voter:
@@ -90,7 +94,7 @@ class Costly:
         votes = self._rounds[-1].copy() if self._rounds else np.full(len(dataset), UNKNOWN, np.int16)
         if count := self._allowance(state, int((votes != UNKNOWN).sum())):
             rows = _most_uncertain(state, votes == UNKNOWN)[:count]
-            votes[rows] = self._ask([dataset.candidates[row] for row in rows])
+            votes[rows] = self._ask([dataset.candidates[row] for row in rows.tolist()])
         self._rounds.append(votes)
         return _counted(votes[dataset.original], self.name, self.skipped)
 
@@ -107,7 +111,7 @@ class Costly:
         votes, rows = recall(cache_key, keys), Rows(candidates, self.asker.pipeline)
         lent = rows.lend()
         try:
-            for done, at in enumerate(np.flatnonzero(votes == UNKNOWN), 1):
+            for done, at in enumerate(np.flatnonzero(votes == UNKNOWN).tolist(), 1):
                 votes[at] = self.asker.ask_each(self.function, self.function.call, [lent[at]])[0]
                 if done % _SAVE_EVERY == 0:
                     remember(cache_key, keys, votes)
@@ -124,7 +128,7 @@ def _most_uncertain(state: LoopState, unasked: Bools) -> Ints:
     if state.probabilities is not None:
         ranked = np.sort(dataset.classes.by_group(state.probabilities[rows]), axis=1)
         margins = (ranked[:, -1] - ranked[:, -2]).round(4)
-    ties = draw((dataset.candidates[row].id for row in rows), state.random_seed, "costly rows")
+    ties = draw((dataset.candidates[row].id for row in rows.tolist()), state.random_seed, "costly rows")
     return rows[np.lexsort((ties, margins))]
 
 

@@ -1,7 +1,7 @@
 """All the votes of a task, and those of a list of functions on a table."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -49,9 +49,7 @@ def cast_votes(
     table = vote(fixed, candidates, asker, engine, progress)
     columns = {f.name: column for f, column in zip(fixed, table, strict=True)}
     skipped = {name: count for name, column in columns.items() if (count := int((column == FAILED).sum()))}
-    taken = {f.name for f in gathered}
-    for name, column in corpus_votes(candidates, asker.classes).items():
-        columns[f"corpus.{name}" if name in taken else name] = column
+    columns |= corpus_votes(candidates, asker.classes, {f.name for f in gathered})
     votes = Votes.from_columns(sorted(columns.items()), asker.classes.vote_names, len(candidates))
 
     revoters: list[Revoter] = []
@@ -74,8 +72,8 @@ def votes_once(function: AnyFunction) -> bool:
     return isinstance(function, Function) and not isinstance(function, AdaptiveFunction | CostlyFunction)
 
 
-def corpus_votes(candidates: Sequence[Candidate], classes: Classes) -> dict[str, Ints]:
-    """The votes that were made elsewhere and came in the rows' ``votes``."""
+def corpus_votes(candidates: Sequence[Candidate], classes: Classes, taken: Container[str]) -> dict[str, Ints]:
+    """The votes that were made elsewhere and came in the rows' ``votes``, under names not ``taken``."""
     columns: dict[str, Ints] = {}
     places: dict[str, int] = {}
     for row, x in enumerate(candidates):
@@ -86,7 +84,7 @@ def corpus_votes(candidates: Sequence[Candidate], classes: Classes) -> dict[str,
                 where = f"Row {x.id!r}, vote of {name!r}"
                 places[label] = classes.parse(str(label), where=where, open_direction=True)
             columns[name][row] = places[label]
-    return columns
+    return {f"corpus.{name}" if name in taken else name: column for name, column in columns.items()}
 
 
 def apply(

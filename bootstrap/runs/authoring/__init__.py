@@ -1,0 +1,1 @@
+"""Use cases for the authors of labeling functions."""
