@@ -156,7 +156,7 @@ def _meetings(votes: Votes, classes: Classes) -> tuple[Bools, Bools]:
 def _copies(votes: Votes) -> dict[str, tuple[str, ...]]:
     sizes = np.diff(votes.matrix.indptr)
     alike = defaultdict(list)
-    for at in np.flatnonzero(sizes):
+    for at in np.flatnonzero(sizes).tolist():
         if np.count_nonzero(sizes == sizes[at]) > 1:
             rows, said = votes.cast(at)
             order = np.argsort(rows, kind="stable")

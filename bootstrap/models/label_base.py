@@ -14,7 +14,14 @@ from scipy import sparse
 from bootstrap.core.arrays import Floats, Ints
 from bootstrap.core.errors import InputError
 from bootstrap.core.votes import Votes
-from bootstrap.models.label_input import AnyVotes, Patterns, VoteTable, class_numbers, indicators
+from bootstrap.models.label_input import (
+    AnyVotes,
+    Patterns,
+    VoteTable,
+    class_numbers,
+    column_names,
+    indicators,
+)
 
 FORMAT = 1
 
@@ -47,7 +54,7 @@ class Fit(NamedTuple):
 
 
 class AdditiveModel(ABC):
-    """A label model whose votes add up. Subclasses choose the weights, and how scores become probabilities."""
+    """A label model whose votes add up. Subclasses choose the weights, and what the scores mean."""
 
     def __init__(self, n_classes: int = 2) -> None:
         if not isinstance(n_classes, int | np.integer) or n_classes < 2:
@@ -105,7 +112,7 @@ class AdditiveModel(ABC):
     def predict(self, L: AnyVotes) -> Ints:
         """Every row's most likely class. A tie goes to the more common class, then to the first."""
         by_share = np.argsort(-self.class_balance, kind="stable")
-        return by_share[self.predict_proba(L)[:, by_share].argmax(1)]
+        return np.asarray(by_share[self.predict_proba(L)[:, by_share].argmax(1)])
 
     def score(self, L: AnyVotes, y: ArrayLike) -> dict[str, float | None]:
         """`accuracy`, `f1`, `brier` and their `count` of labelled rows, with or without votes.
@@ -177,7 +184,7 @@ class AdditiveModel(ABC):
             )
         except (OSError, KeyError, TypeError, ValueError) as error:
             raise InputError(
-                f"Cannot load a {cls.__name__} from {path}: {error}. Give a file that {cls.__name__}.save wrote."
+                f"Cannot load a {cls.__name__} from {path}: {error}. Give a file that its save wrote."
             ) from error
         model._fit = Fit(*fit)
         return model
@@ -189,15 +196,20 @@ class AdditiveModel(ABC):
             raise InputError(f"This {name} is not fitted. Call fit first, or use model = {name}.load(path).")
         return self._fit
 
+    @property
+    def _named(self) -> bool:
+        return self.functions != tuple(map(str, range(len(self.functions))))
+
     def _table(self, votes: AnyVotes) -> VoteTable:
         """The votes with their functions and labels in the order that the model was fitted on."""
-        if isinstance(votes, Votes) and self.labels:
-            _require_same("functions", self.functions, votes.functions)
+        names = column_names(votes)
+        if self._named and names and names != self.functions:
+            _require_same("functions", self.functions, names)
+            order = [names.index(name) for name in self.functions]
+            votes = votes.select(self.functions) if isinstance(votes, Votes) else np.asarray(votes)[:, order]
+        if isinstance(votes, Votes) and self.labels and votes.labels != self.labels:
             _require_same("labels", self.labels, votes.labels)
-            if votes.functions != self.functions:
-                votes = votes.select(self.functions)
-            if votes.labels != self.labels:
-                votes = votes.relabel(np.array([self.labels.index(x) for x in votes.labels]), self.labels)
+            votes = votes.relabel(np.array([self.labels.index(x) for x in votes.labels]), self.labels)
         table = VoteTable(votes, self.n_classes)
         if len(table.functions) != len(self.functions):
             raise InputError(
@@ -222,8 +234,8 @@ class AdditiveModel(ABC):
             shares = np.empty(0)
         if shares.shape != (self.n_classes,) or not (shares >= 0).all() or abs(shares.sum() - 1) > 0.02:
             raise InputError(
-                f"class_balance is {given!r}, but must give a share for each of the {self.n_classes} classes, "
-                "and they must add up to 1."
+                f"class_balance is {given!r}, but must have a share for each of the {self.n_classes} "
+                "classes, and they must add up to 1."
             )
         shares = shares.clip(1e-9)
         return np.asarray(shares / shares.sum())

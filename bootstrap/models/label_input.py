@@ -18,6 +18,7 @@ AnyVotes = Votes | ArrayLike
 BLOCK_CELLS = 2**17
 """A block this small stays in the processor's cache from one step to the next."""
 MOST_PATTERNS = SAMPLE_ROWS = 30_000
+"""Past this many distinct rows of votes, a fit reads a sample of this size."""
 MOST_CLASSES = 1000
 
 
@@ -86,6 +87,15 @@ def indicators(table: Ints | sparse.csr_array, n_classes: int) -> sparse.csr_arr
     return sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(n_rows, n_functions * n_classes))
 
 
+def column_names(votes: AnyVotes) -> tuple[str, ...]:
+    """The functions' names, where the votes are named or are a DataFrame with a name for each column."""
+    names = votes.functions if isinstance(votes, Votes) else tuple(getattr(votes, "columns", ()))
+    if len(set(names)) < len(names):
+        repeated = next(name for name in names if names.count(name) > 1)
+        raise InputError(f"Two columns of the votes are called {repeated!r}. Rename one.")
+    return names if all(isinstance(name, str) for name in names) else ()
+
+
 class VoteTable:
     """Either form of votes behind one interface. A plain matrix's functions are named by their place."""
 
@@ -102,7 +112,7 @@ class VoteTable:
             self.table, self.functions, self.labels = votes.matrix.tocsr(), votes.functions, votes.labels
         else:
             self.table = whole_numbers(votes, "The votes", 2)
-            self.functions = tuple(map(str, range(self.table.shape[1])))
+            self.functions = column_names(votes) or tuple(map(str, range(self.table.shape[1])))
 
     def __len__(self) -> int:
         return int(self.table.shape[0])
@@ -144,7 +154,7 @@ class VoteTable:
 
 
 def name_votes(matrix: ArrayLike, gold: ArrayLike | None = None) -> Votes:
-    """A plain matrix as named votes. Functions and classes, also those only in `gold`, go by their numbers."""
+    """A plain matrix as named votes. Its classes, and those of `gold`, go by their numbers."""
     table = whole_numbers(matrix, "The votes", 2)
     highest = max(table.max(initial=1), 1 if gold is None else whole_numbers(gold, "gold", 1).max(initial=1))
     if highest >= MOST_CLASSES:
@@ -156,4 +166,6 @@ def name_votes(matrix: ArrayLike, gold: ArrayLike | None = None) -> Votes:
     for rows, block in view.blocks():
         columns[:, rows] = block.T
     labels = [str(label) for label in range(view.n_classes)]
-    return Votes.from_columns(zip(view.functions, columns, strict=True), labels, len(table))
+    return Votes.from_columns(
+        zip(column_names(matrix) or view.functions, columns, strict=True), labels, len(table)
+    )
