@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from bootstrap.labeling.voting import apply as apply
     from bootstrap.models.label_model import LabelModel as LabelModel
     from bootstrap.models.majority import MajorityVote as MajorityVote
+    from bootstrap.reports.quality.api import compare as compare
+    from bootstrap.reports.quality.api import diagnose as diagnose
+    from bootstrap.reports.quality.api import report as report
+    from bootstrap.reports.quality.api import sweep as sweep
 
 # Each name is imported on first use, so that the command line starts quickly.
 _MODULES = {
@@ -44,8 +48,10 @@ _MODULES = {
     "analyze": "evaluation.analysis",
     "apply": "labeling.voting",
     "batch_function": "labeling.functions",
+    "compare": "reports.quality.api",
     "costly_function": "labeling.functions",
     "dependency_pattern": "labeling.patterns",
+    "diagnose": "reports.quality.api",
     "gazetteer": "labeling.lookup",
     "hookimpl": "hooks",
     "keywords": "labeling.rules",
@@ -53,7 +59,9 @@ _MODULES = {
     "labeling_function": "labeling.functions",
     "regex": "labeling.rules",
     "open_run": "api",
+    "report": "reports.quality.api",
     "run": "api",
+    "sweep": "reports.quality.api",
     "token_pattern": "labeling.patterns",
 }
 __all__ = sorted(_MODULES)

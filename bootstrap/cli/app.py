@@ -16,6 +16,7 @@ from bootstrap.core.secrets import hide_passwords
 # Each has `register(app)`. Their order is that of the commands in the help.
 COMMAND_MODULES = (
     "running",
+    "reporting",
     "authoring",
     "plugins",
     "housekeeping",

@@ -117,12 +117,8 @@ def _contrast(first: Evidence, other: Evidence) -> Contrast:
 
 
 def _label_changes(first: Evidence, other: Evidence, rows: Ints, twins: Ints) -> tuple[LabelChange, ...]:
-    def exported(run: Evidence) -> Ints:
-        given = run.dataset.given
-        return np.where(given >= 0, given, run.classes.decide(run.probabilities, run.last.cutoff))
-
     before, after = first.classes.names, other.classes.names
-    counts = np.bincount(exported(first)[rows] * len(after) + exported(other)[twins])
+    counts = np.bincount(first.exported.labels[rows] * len(after) + other.exported.labels[twins])
     changes = [
         LabelChange(before=before[cell // len(after)], after=after[cell % len(after)], rows=int(counts[cell]))
         for cell in np.flatnonzero(counts)

@@ -29,8 +29,8 @@ class Evidence:
     votes: Votes
     model_probabilities: Floats
     """The final model's: for holdout rows as ``predict`` gives them, for the rest without their own label."""
-    probabilities: Floats
-    """With the votes' evidence joined in, as exported."""
+    exported: Predictions
+    """With the votes' evidence joined in, and given labels kept."""
 
     @property
     def classes(self) -> Classes:

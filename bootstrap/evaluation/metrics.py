@@ -146,11 +146,10 @@ def ece(classes: Classes, probabilities: Floats, truth: Holdout) -> Figure:
 
 def _around(mean: float, terms: Floats, weights: Floats) -> Figure:
     """A mean between 0 and 1 with its normal interval."""
-    count = len(terms)
-    if count < 2:
-        return Figure(value=mean, count=count, interval=(0, 1))
-    reach = Z * float(np.linalg.norm(weights * (terms - mean)) / weights.sum()) * (count / (count - 1)) ** 0.5
-    return Figure(value=mean, count=count, interval=(max(mean - reach, 0), min(mean + reach, 1)))
+    # An imagined outlier keeps rows that happen to agree from claiming certainty: about 3/n, as for a share.
+    deviations = np.append(weights * (terms - mean), 1.5 * weights.mean())
+    reach = Z * float(np.linalg.norm(deviations) / weights.sum())
+    return Figure(value=mean, count=len(terms), interval=(max(mean - reach, 0), min(mean + reach, 1)))
 
 
 def detection(said: Ints, truth: Holdout, wanted: Bools, missed: int = 0) -> tuple[Figure, Figure, Figure]:

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from bootstrap.evaluation import breakdowns, scorers
+from bootstrap.evaluation.bias_variance import BiasVariance
 from bootstrap.evaluation.breakdowns import HoldoutSize, Profile, Slice
 from bootstrap.evaluation.buckets import Bucket, ClassCalibration, buckets, calibration
 from bootstrap.evaluation.diagnosis import Diagnosis, diagnose
@@ -14,7 +15,7 @@ from bootstrap.evaluation.drift import Shift
 from bootstrap.evaluation.evidence import Evidence
 from bootstrap.evaluation.gates import Verdict
 from bootstrap.evaluation.metrics import Metrics, Record
-from bootstrap.evaluation.scorers import Scorer
+from bootstrap.evaluation.scorers import LostRecall, Scorer
 from bootstrap.evaluation.summary import IterationSummary
 
 
@@ -89,6 +90,18 @@ class Report(Record):
     @property
     def last(self) -> IterationSummary:
         return self.iterations[-1]
+
+
+class Findings(Record):
+    """What `diagnose` found."""
+
+    task: str
+    run: int
+    unreliable: str | None
+    diagnoses: tuple[Diagnosis, ...]
+    lost_recall: dict[str, LostRecall]
+    """By scorer."""
+    bias_variance: BiasVariance | None
 
 
 class Sweep(Record):

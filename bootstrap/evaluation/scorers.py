@@ -117,9 +117,9 @@ def _taught_pairs(run: Evidence) -> set[Pair]:
 
 def _extracted(run: Evidence) -> dict[Fact, float]:
     """Each mention's best fact, at the probability of its best mention."""
-    best = confidence(run.classes, run.probabilities)
+    best = confidence(run.classes, run.exported.probabilities)
     rows = np.argsort(best, kind="stable")
-    facts = _facts(run, rows, run.classes.decide(run.probabilities, 0)[rows])
+    facts = _facts(run, rows, run.classes.decide(run.exported.probabilities, 0)[rows])
     return dict(zip(facts, best[rows].tolist(), strict=True))
 
 

@@ -30,6 +30,8 @@ class IterationSummary(Record):
     churn: float
     change: float | None
     seed_recall: float | None
+    held_back: int = 0
+    """How many seeds ``seed_recall`` rests on."""
     positive_share: float
     disagreement: float | None
     unreliable: str | None
@@ -64,6 +66,7 @@ def summarise(
         churn=iteration.churn,
         change=iteration.change,
         seed_recall=iteration.seed_recall,
+        held_back=iteration.held_back,
         positive_share=iteration.positive_share,
         disagreement=iteration.disagreement,
         unreliable=iteration.unreliable,

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from rich.table import Table as RichTable
 
+from bootstrap.evaluation.metrics import wilson
 from bootstrap.evaluation.summary import IterationSummary
 from bootstrap.reports.document import Table, share
 from bootstrap.reports.rich_text import rich_table
-from bootstrap.reports.terminal import number
+from bootstrap.reports.terminal import counted, number
 
 _METRICS = {"Acc": "accuracy", "Prec": "precision", "Recall": "recall", "F1": "f1", "ECE": "ece"}
 
@@ -28,7 +29,8 @@ def describe_iterations(summaries: Sequence[IterationSummary]) -> Table:
     if any(s.seed_recall is not None for s in summaries):
         columns["Seed recall"] = [share(s.seed_recall) for s in summaries]
         remarks.append(
-            "Seed recall is estimated on held-back seeds; it should stay well above the share positive."
+            f"Seed recall is estimated on {_held_back(summaries[-1])}; "
+            "it should stay well above the share positive."
         )
     if any(s.positive_share < 1 or s.seed_recall is not None for s in summaries):
         columns["Share positive"] = [share(s.positive_share) for s in summaries]
@@ -39,3 +41,10 @@ def describe_iterations(summaries: Sequence[IterationSummary]) -> Table:
         remarks.append("Precision, recall and calibration need holdout labels.")
     headers = [header.replace(" ", "\n") for header in columns]
     return Table("", headers, list(zip(*columns.values(), strict=True)), " ".join(remarks), text_columns=())
+
+
+def _held_back(last: IterationSummary) -> str:
+    ends = wilson((last.seed_recall or 0) * last.held_back, last.held_back)
+    if not ends:
+        return "held-back seeds"
+    return f"{counted(last.held_back, 'held-back seed')} (95% interval {share(ends[0])} to {share(ends[1])})"

@@ -1,13 +1,15 @@
 """A report's blocks on the terminal."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from bootstrap.reports import terminal
 from bootstrap.reports.document import Cell, Document, Note, Table
-from bootstrap.reports.terminal import console, counted, safe
+from bootstrap.reports.terminal import console, counted, printable, safe
 
 STYLES = {"plain": "", "good": "green", "warning": "yellow", "bad": "red", "strong": "bold", "quiet": "dim"}
 
@@ -33,21 +35,36 @@ def print_document(document: Document, *, full: bool = False) -> None:
 
 
 def rich_table(table: Table) -> RichTable:
-    headers = [name if at in table.text_columns else f">{name}" for at, name in enumerate(table.headers)]
-    shown = terminal.table(*headers, title=table.title, caption=table.caption)
-    rows = [[_cell(cell) for cell in row] for row in table.cells]
-    for at, column in enumerate(shown.columns):
+    """A cell's details stand beside it where the screen has room, else under it."""
+    beside = _lay_out(table, beside=True)
+    fits = console.measure(beside, options=console.options.update_width(10_000)).maximum <= console.width
+    return beside if fits else _lay_out(table, beside=False)
+
+
+def _lay_out(table: Table, *, beside: bool) -> RichTable:
+    shown = terminal.table(title=table.title, caption=table.caption)
+    rows = table.cells
+    columns = [_column([row[at] for row in rows], beside) for at in range(len(table.headers))]
+    for at, (header, cells) in enumerate(zip(table.headers, columns, strict=True)):
         if at in table.text_columns:
-            column.header = safe(table.headers[at])
+            shown.add_column(safe(header), overflow="fold")
         else:  # Where room is short, names wrap and numbers stay whole.
-            lines = [
-                *table.headers[at].split(),
-                *(line for row in rows for line in row[at].plain.split("\n")),
-            ]
-            column.min_width = min(max(map(len, lines), default=0), 16)
-    for row in rows:
+            words = [*header.split(), *(line for cell in cells for line in cell.plain.split("\n"))]
+            width = min(max(map(len, words), default=0), 16)
+            shown.add_column(Text(printable(header)), justify="right", overflow="fold", min_width=width)
+    for row in zip(*columns, strict=True):
         shown.add_row(*row)
     return shown
+
+
+def _column(cells: Sequence[Cell], beside: bool) -> list[Text]:
+    widths = [max(map(len, parts)) for parts in zip_longest(*(cell.detail for cell in cells), fillvalue="")]
+    texts = []
+    for cell in cells:
+        padded = [part.rjust(width) for part, width in zip_longest(cell.detail, widths, fillvalue="")]
+        details = (safe(part, "dim") for part in (padded if beside else cell.detail))
+        texts.append(Text(" " if beside else "\n").join([safe(cell.text, STYLES[cell.tone]), *details]))
+    return texts
 
 
 def _print_table(table: Table, limit: int | None) -> None:
@@ -65,7 +82,3 @@ def _note(note: Note) -> Text:
     if not note.lead:
         return safe(note.text, STYLES[note.tone])
     return Text.assemble(safe(note.lead, f"bold {STYLES[note.tone]}"), " ", safe(note.text))
-
-
-def _cell(cell: Cell) -> Text:
-    return Text("\n").join([safe(cell.text, STYLES[cell.tone]), *(safe(line, "dim") for line in cell.detail)])

@@ -8,7 +8,7 @@ from bootstrap.core.iteration import Iteration, Scores, Stop
 from bootstrap.core.settings.task import Task
 from bootstrap.core.votes import Votes
 from bootstrap.evaluation.evidence import Evidence
-from bootstrap.evaluation.summary import summarise
+from bootstrap.evaluation.summary import decided, summarise
 
 SPAM = Task(name="mail", kind="text", labels=["ham", "spam"])
 CAUSES = Task(name="causes", kind="relation", labels=["causes"])
@@ -89,7 +89,15 @@ def evidence(
         iteration = Iteration(**fields | step)
         summaries.append(summarise(iteration, dataset, held, Scores(*(side[held.rows] for side in scores))))
     return Evidence(
-        run, task, dataset, held, summaries, Stop(stop, "It stopped."), table, probabilities, probabilities
+        run,
+        task,
+        dataset,
+        held,
+        summaries,
+        Stop(stop, "It stopped."),
+        table,
+        probabilities,
+        decided(classes, probabilities, summaries[-1].cutoff),
     )
 
 

@@ -1,0 +1,23 @@
+"""A stored run, in the form that the evaluation reads."""
+
+from bootstrap.evaluation.evidence import Evidence
+from bootstrap.evaluation.metrics import Predictions
+from bootstrap.runs.exporting import label_corpus
+from bootstrap.store.stored_run import StoredRun
+
+
+def evidence_of(run: StoredRun) -> Evidence:
+    probabilities = run.iteration.model_scores.probabilities.copy()
+    probabilities[run.holdout.rows] = run.holdout_scores.probabilities
+    exported = label_corpus(run)
+    return Evidence(
+        run=run.id,
+        task=run.task,
+        dataset=run.dataset,
+        holdout=run.holdout,
+        iterations=run.summaries,
+        stop=run.stop,
+        votes=run.iteration.votes,
+        model_probabilities=probabilities,
+        exported=Predictions(exported.labels, exported.scores.probabilities),
+    )

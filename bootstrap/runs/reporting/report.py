@@ -1,0 +1,130 @@
+"""A run's report, with a new batch, gates and the trend where they are asked for."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bootstrap.core.protocols import Progress, no_progress
+from bootstrap.evaluation.drift import drift_figures
+from bootstrap.evaluation.gates import BATCH, Gate, figures_of, judge, parse_gates, require_judged
+from bootstrap.evaluation.report import Report, TrendPoint, WeightRow, build_report
+from bootstrap.runs.reporting.evidence import evidence_of
+from bootstrap.runs.workspace import Workspace
+from bootstrap.store.store import Store
+
+if TYPE_CHECKING:
+    from bootstrap.store.stored_run import StoredRun
+
+WEIGHTS = 200
+
+
+def run_report(
+    workspace: Workspace,
+    run_id: int | None = None,
+    *,
+    gates: Sequence[str] = (),
+    slices: Sequence[str] = (),
+    knowledge_base: str | Path | None = None,
+    record: bool = False,
+) -> Report:
+    """``gates`` and ``slices`` join the task's.
+
+    With ``record``, a report that has a gate on the change since the last is stored for the next.
+    """
+    # The task's gates on batches are for the reports that have one.
+    own = [gate for gate in parse_gates(workspace.task.report.gates) if not gate.figure.startswith(BATCH)]
+    wanted = parse_gates([*(gate.text for gate in own), *gates])
+    report = _judged(
+        workspace.store, _report(workspace, workspace.run(run_id), slices, knowledge_base), wanted
+    )
+    periodic = record and any(
+        verdict.first or (gate.change and verdict.passed is not None)
+        for gate, verdict in zip(wanted, report.gates, strict=True)
+    )
+    return _recorded(workspace.store, report) if periodic else report
+
+
+def batch_report(
+    workspace: Workspace,
+    source: Any,
+    run_id: int | None = None,
+    *,
+    labels: Any = None,
+    label_column: str | None = None,
+    gates: Sequence[str] = (),
+    slices: Sequence[str] = (),
+    knowledge_base: str | Path | None = None,
+    progress: Progress = no_progress,
+) -> Report:
+    """Score the stored model on a path, a DataFrame or a list of rows, and store the report."""
+    from bootstrap.runs.reporting.batch import score_batch
+
+    wanted, run = parse_gates([*workspace.task.report.gates, *gates]), workspace.run(run_id)
+    report = _report(workspace, run, slices, knowledge_base)
+    batch = score_batch(run, source, labels, label_column, progress)
+    report = _judged(workspace.store, report.model_copy(update={"batch": batch}), wanted)
+    require_judged(report.gates)
+    return _recorded(workspace.store, report)
+
+
+def stored_report(
+    run: "StoredRun", slices: Sequence[str] = (), knowledge_base: str | Path | None = None
+) -> Report:
+    """All that the run itself can tell."""
+    evidence, scorer = evidence_of(run), None
+    if knowledge_base:
+        from bootstrap.runs.reporting.knowledge import score_against
+
+        scorer = score_against(knowledge_base, run, evidence)
+    weights = tuple(WeightRow(**weight._asdict()) for weight in run.weights(WEIGHTS))
+    return build_report(evidence, slices, scorer).model_copy(
+        update={"weights": weights, "skipped": run.details.skipped}
+    )
+
+
+def trend(store: Store, task: str) -> tuple[TrendPoint, ...]:
+    return tuple(TrendPoint.model_validate(stored.report) for stored in store.reports(task))
+
+
+def _report(
+    workspace: Workspace, run: "StoredRun", slices: Sequence[str], knowledge_base: str | Path | None
+) -> Report:
+    settings = workspace.task.report
+    if not knowledge_base and settings.knowledge_base:
+        knowledge_base = workspace.task.folder / settings.knowledge_base
+    return stored_report(run, [*settings.slices, *slices], knowledge_base)
+
+
+def _figures(report: Report) -> dict[str, float | None]:
+    figures = figures_of(report.last.final)
+    if report.batch:
+        figures |= figures_of(report.batch.metrics, BATCH)
+        figures |= {BATCH + name: value for name, value in drift_figures(report.batch.shifts).items()}
+    return figures
+
+
+def _judged(store: Store, report: Report, gates: Sequence[Gate]) -> Report:
+    earlier = trend(store, report.task)
+    # Each figure's latest value, so that an unlabelled batch in between does not break the chain.
+    last = {name: value for point in earlier for name, value in point.figures.items() if value is not None}
+    verdicts = judge(gates, _figures(report), last)
+    judged = [verdict.passed for verdict in verdicts if verdict.passed is not None]
+    return report.model_copy(
+        update={"gates": tuple(verdicts), "passed": all(judged) if judged else None, "trend": earlier}
+    )
+
+
+def _recorded(store: Store, report: Report) -> Report:
+    batch = report.batch
+    point = TrendPoint(
+        made_at=datetime.now(UTC),
+        run=report.run,
+        source=batch.source if batch else None,
+        rows=batch.rows if batch else None,
+        figures=_figures(report),
+        passed=report.passed,
+    )
+    details = report.model_dump(mode="json", include={"batch", "gates"})
+    store.add_report(report.task, report.run, point.model_dump(mode="json") | details)
+    return report.model_copy(update={"trend": (*report.trend, point)})
