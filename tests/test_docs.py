@@ -47,7 +47,7 @@ def run_command(line, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")
-    for needed in re.findall(r"<!-- needs (\w+) -->", text):
+    for needed in re.findall(r"<!-- needs ([\w.]+) -->", text):
         pytest.importorskip(needed)
     monkeypatch.chdir(tmp_path)
     module = ModuleType("example")

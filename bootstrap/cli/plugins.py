@@ -45,7 +45,7 @@ def init_plugin(folder: Annotated[Path, typer.Argument(metavar="DIR", help="The 
     from bootstrap.runs.authoring.scaffold import write_plugin
 
     name, files = write_plugin(folder)
-    say("Wrote " + "".join(f"\n  {file}" for file in files))
+    say("Wrote" + "".join(f"\n  {file}" for file in files))
     path = str(folder if folder.is_absolute() else f"./{folder}")
     say(
         f"Install and test it:\n  pip install -e {shlex.quote(path + '[test]')}\n  pytest {shlex.quote(path)}"

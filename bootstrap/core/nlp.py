@@ -18,12 +18,25 @@ def load_pipeline(pipeline: str) -> "Language":
     import spacy
 
     try:
-        return spacy.load(pipeline)
+        return _with_fast_products(spacy.load(pipeline))
     except (OSError, ImportError) as error:
         raise InputError(
             f"nlp.pipeline: spaCy cannot load {pipeline!r}. "
             f"Install it with `python -m spacy download {pipeline}`, or use `blank:en`."
         ) from error
+
+
+def _with_fast_products(nlp: "Language") -> "Language":
+    """NumPy's matrix products take half the time of those that spaCy brings."""
+    from thinc.api import Model, NumpyOps
+
+    ops = NumpyOps(use_blis=False)
+    for _, component in nlp.pipeline:
+        if isinstance(model := getattr(component, "model", None), Model):
+            for layer in model.walk():
+                if type(layer.ops) is NumpyOps:
+                    layer.ops = ops
+    return nlp
 
 
 @cache

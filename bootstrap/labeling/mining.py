@@ -11,8 +11,9 @@ from bootstrap.core.arrays import Bools, Ints
 
 LONGEST_PHRASE = 3
 LEAST_NEW_ROWS = 3
-LEAST_PRECISION = 0.75
+LEAST_PRECISION = 0.85
 LEAST_GAIN = 0.6
+_ARTICLES = ("a", "an", "the")
 _RUNS_OF_WORDS = re.compile(r"\w+(?:(?:['’]|\s+)\w+)*")
 
 
@@ -81,4 +82,5 @@ def _phrases(text: str) -> set[str]:
         for words in runs
         for length in range(1, LONGEST_PHRASE + 1)
         for start in range(len(words) - length + 1)
+        if words[start + length - 1] not in _ARTICLES
     }

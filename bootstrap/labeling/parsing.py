@@ -9,7 +9,6 @@ from bootstrap.core.collector import collector_paused
 from bootstrap.core.nlp import load_pipeline
 
 if TYPE_CHECKING:
-    from spacy.language import Language
     from spacy.tokens import Doc
 
 _MOST_AHEAD = 512
@@ -42,7 +41,7 @@ class Parses:
                 ahead = self._texts[at + 1 : at + min(8 * self._streak, _MOST_AHEAD)]
                 batch = [text, *(other for other in ahead if other not in self._docs)]
                 with collector_paused():
-                    docs = list(_pipeline(self._pipeline).pipe(batch, batch_size=64))
+                    docs = list(load_pipeline(self._pipeline).pipe(batch, batch_size=64))
                 for each, doc in zip(batch, docs, strict=True):
                     self._docs[each], self._states[each] = doc, _state(doc)
         return self._docs[text]
@@ -53,20 +52,6 @@ class Parses:
             if text in self._docs and _state(self._docs[text]) != self._states[text]:
                 del self._docs[text]
         self._lent.clear()
-
-
-@cache
-def _pipeline(name: str) -> "Language":
-    """NumPy's matrix products take half the time of those that spaCy brings."""
-    from thinc.api import Model, NumpyOps
-
-    nlp, ops = load_pipeline(name), NumpyOps(use_blis=False)
-    for _, component in nlp.pipeline:
-        if isinstance(model := getattr(component, "model", None), Model):
-            for layer in model.walk():
-                if type(layer.ops) is NumpyOps:
-                    layer.ops = ops
-    return nlp
 
 
 def _state(doc: "Doc") -> object:

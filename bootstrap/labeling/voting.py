@@ -1,5 +1,6 @@
 """All the votes of a task, and those of a list of functions on a table."""
 
+import warnings
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
@@ -72,6 +73,14 @@ def votes_once(function: AnyFunction) -> bool:
     return isinstance(function, Function) and not isinstance(function, AdaptiveFunction | CostlyFunction)
 
 
+def skip_notes(skipped: dict[str, int]) -> list[str]:
+    return [
+        f"{name} raised on {count:,} of the rows, which were skipped."
+        for name, count in skipped.items()
+        if count
+    ]
+
+
 def corpus_votes(candidates: Sequence[Candidate], classes: Classes, taken: Container[str]) -> dict[str, Ints]:
     """The votes that were made elsewhere and came in the rows' ``votes``, under names not ``taken``."""
     columns: dict[str, Ints] = {}
@@ -127,4 +136,6 @@ def apply(
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"Two labeling functions are called {repeated[0]!r}. Rename one.")
     table = vote(ready, candidates, make_asker(task))
+    for note in skip_notes(dict(zip(names, (table == FAILED).sum(1).tolist(), strict=True))):
+        warnings.warn(note, stacklevel=2)
     return Votes.from_columns(zip(names, table, strict=True), task.classes.vote_names, len(candidates))

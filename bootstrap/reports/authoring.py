@@ -101,7 +101,8 @@ def show_analysis(analysis: Analysis) -> None:
             "not see. A function helps where the change is negative."
         )
         console.print()
-        console.print(rich_table(Table("", ["Without", "Change in F1", "95% interval"], changes, caption)))
+        console.print(rich_table(Table("", ["Without", "Change in F1", "95% interval"], changes)))
+        say(caption, "dim")
     _say_notes(analysis.notes)
 
 
@@ -173,7 +174,7 @@ def show_explanation(explanation: Explanation) -> None:
     stages = explanation.label_model, explanation.final_model, explanation.probabilities
     console.print()
     rows = [(name, *(stage[name] for stage in stages)) for name in explanation.probabilities]
-    console.print(filled(["Class", ">Label model", ">Final model", ">Joined"], rows))
+    console.print(filled(["Class", ">Label model", ">Final model", ">Result"], rows))
 
     heading("Votes" if explanation.votes else "No function votes on it.")
     if explanation.votes:

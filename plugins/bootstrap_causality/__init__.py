@@ -17,9 +17,9 @@ class Settings(BaseModel):
 
 
 READINGS: dict[str, Callable[[Candidate], str | None]] = {
-    "known_pairs": reading.known_pair,
+    "known_causes": reading.known_pair,
     "causal_verbs": reading.causal_verb,
-    "passives_and_connectives": reading.passive_or_connective,
+    "causal_connectives": reading.passive_or_connective,
     "causal_nouns": reading.causal_noun,
 }
 

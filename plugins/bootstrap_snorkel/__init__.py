@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 
 import bootstrap
 
-if find_spec("snorkel") is None:
+# A mere folder called "snorkel" has a spec too, but no origin.
+if not getattr(find_spec("snorkel"), "origin", None):
     raise bootstrap.InputError('Snorkel is not installed. Run `pip install "weak-bootstrap[snorkel]"`.')
 
 

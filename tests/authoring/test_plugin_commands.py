@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-
 from support.cli import invoke
 
 TASK = """
@@ -23,7 +22,9 @@ rules = [{{ name = "hello", label = "other", keywords = ["hello"] }}]
 
 def write_task(folder, plugins):
     (folder / "task.toml").write_text(TASK.format(plugins=json.dumps(plugins)))
-    (folder / "notes.csv").write_text("id,text\n1,late because of snow\n2,hello there\n3,closed because full\n")
+    (folder / "notes.csv").write_text(
+        "id,text\n1,late because of snow\n2,hello there\n3,closed because full\n"
+    )
     return folder / "task.toml"
 
 

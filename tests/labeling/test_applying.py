@@ -143,7 +143,8 @@ def test_a_failing_batch_names_the_row_or_skips_only_it():
     rows = [{"text": "a", "n": n} for n in (1, 2, 0, 4)]
     with pytest.raises(bootstrap.BootstrapError, match="row '2': ZeroDivisionError"):
         votes([ratio], rows)
-    assert votes([ratio], rows, on_error="skip") == [[0], [0], [-1], [0]]
+    with pytest.warns(UserWarning, match="ratio raised on 1 of the rows"):
+        assert votes([ratio], rows, on_error="skip") == [[0], [0], [-1], [0]]
 
 
 def test_a_batch_of_the_wrong_length_is_refused():

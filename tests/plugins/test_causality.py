@@ -6,7 +6,7 @@ from bootstrap.labeling.gathering import gather
 from bootstrap.testing import candidate, check_functions
 
 FIRST, SECOND = "cause(e1,e2)", "cause(e2,e1)"
-VERB, PASSIVE, NOUN, AGAINST = "causal_verbs", "passives_and_connectives", "causal_nouns", "counter_evidence"
+VERB, PASSIVE, NOUN, AGAINST = "causal_verbs", "causal_connectives", "causal_nouns", "counter_evidence"
 CASES = [
     ("The [leak] caused a long [closure].", {VERB: FIRST}),
     ("A [leak] in the roof has often led to mould and [rot].", {VERB: FIRST}),
@@ -22,7 +22,7 @@ CASES = [
     ("[Leaks] are a common cause of [rot].", {NOUN: FIRST}),
     ("The [rot] is a direct result of the [leak].", {NOUN: SECOND}),
     ("The cause of the [rot] was a [leak].", {NOUN: SECOND}),
-    ("The [tsunami] came an hour behind the [earthquake].", {"known_pairs": SECOND}),
+    ("The [tsunami] came an hour behind the [earthquake].", {"known_causes": SECOND}),
     ("[Earthquakes] and [tsunamis] are rare here.", {AGAINST: "none"}),
     ("The [earthquake] didn’t cause a [tsunami].", {AGAINST: "none"}),
     ("There is no evidence that [phones] cause [rot].", {AGAINST: "none"}),

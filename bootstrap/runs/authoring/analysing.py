@@ -16,8 +16,8 @@ from bootstrap.evaluation.comparison import paired_differences
 from bootstrap.evaluation.metrics import Figure, Predictions, Record, measure
 from bootstrap.evaluation.summary import decided
 from bootstrap.labeling.revoting import Adaptive, Costly
+from bootstrap.labeling.voting import skip_notes
 from bootstrap.runs.authoring.examples import gold_kind, visible_gold
-from bootstrap.runs.authoring.trying import skip_notes
 from bootstrap.runs.fitting import fit
 from bootstrap.runs.preparing import Inputs, Prepared, add_features, read_inputs
 from bootstrap.runs.workspace import Workspace
@@ -28,7 +28,7 @@ class Ablation(Record):
     f1: Figure
     """With every function."""
     changes: dict[str, Figure]
-    """F1 without each function, less F1 with it."""
+    """F1 without each function, less F1 with it. Undefined where nothing else is left to learn from."""
 
 
 class Analysis(Record):
@@ -95,13 +95,17 @@ def _ablate(inputs: Inputs, truth: Holdout, engine: Engine, progress: Progress) 
         progress("Fitting without each function", done, len(names) + 1)
         predictions.append(_predict_without(name, prepared))
     classes, (full, *lacking) = inputs.dataset.classes, predictions
-    changes = [paired_differences(classes, full, other, truth).f1 for other in lacking]
+    if full is None:
+        raise InputError("--ablate hides the gold from its fits, and that leaves them nothing to learn from.")
+    changes = [paired_differences(classes, full, other, truth).f1 if other else Figure() for other in lacking]
     return Ablation(f1=measure(classes, full, truth).f1, changes=dict(zip(names, changes, strict=True)))
 
 
-def _predict_without(name: str | None, prepared: Prepared) -> Predictions:
+def _predict_without(name: str | None, prepared: Prepared) -> Predictions | None:
     cast = prepared.cast
     votes = cast.votes.select([other for other in cast.votes.functions if other != name])
     revoters = [r for r in cast.revoters if r.name != name and not isinstance(r, Costly)]
+    if not (votes.matrix.nnz or len(prepared.dataset.seeds.rows) or (prepared.dataset.gold >= 0).any()):
+        return None
     fitted = fit(replace(prepared, cast=replace(cast, votes=votes, revoters=revoters)))
     return decided(prepared.dataset.classes, fitted.holdout_scores.probabilities, fitted.iteration.cutoff)

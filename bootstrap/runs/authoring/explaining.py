@@ -8,6 +8,8 @@ from bootstrap.core.arrays import Floats
 from bootstrap.evaluation.metrics import Record
 from bootstrap.models.features import Featurizer
 from bootstrap.runs.authoring.examples import Example, by_row, example, name_of, visible_gold, votes_on
+from bootstrap.runs.exporting import SOURCES, label_corpus
+from bootstrap.runs.rows import label_probability
 from bootstrap.store.stored_run import StoredRun
 
 
@@ -37,7 +39,7 @@ class Explanation(Record):
     source: str
     """``gold``, ``seed``, ``promoted`` or ``model``."""
     probabilities: dict[str, float]
-    """The run's result: the final model's, with the votes joined in."""
+    """As exported: the final model's with the votes joined in or, on a holdout row, as `predict` gives."""
     label_model: dict[str, float]
     final_model: dict[str, float]
     votes: tuple[WeightedVote, ...]
@@ -50,9 +52,8 @@ class Explanation(Record):
 
 def explain(run: StoredRun, candidate_id: str, *, use_holdout: bool = False, limit: int = 10) -> Explanation:
     row, dataset, classes, iteration = run.row_of(candidate_id), run.dataset, run.classes, run.iteration
-    x, probabilities = dataset.candidates[row], iteration.probabilities[row]
-    given = int(dataset.given[row])
-    label = given if given >= 0 else int(classes.decide(probabilities[None], iteration.cutoff)[0])
+    labels, sources, scores = label_corpus(run)
+    x, label, probabilities = dataset.candidates[row], int(labels[row]), scores.probabilities[row]
     gold = max(dataset.gold[row], by_row(visible_gold(dataset, run.holdout, use_holdout), len(dataset))[row])
     towards = (
         label if classes.positive[label] else int(np.where(classes.positive, probabilities, -1).argmax())
@@ -73,11 +74,11 @@ def explain(run: StoredRun, candidate_id: str, *, use_holdout: bool = False, lim
             x,
             label=classes.names[label],
             gold=name_of(gold, classes.names),
-            probability=float(probabilities[label]),
+            probability=float(label_probability(classes, probabilities[None], labels[[row]])[0]),
             votes=votes,
         ),
-        source=_given_by(run, row) or ("promoted" if iteration.accepted[row] >= 0 else "model"),
-        probabilities=named(iteration.probabilities),
+        source=SOURCES[sources[row]],
+        probabilities=named(scores.probabilities),
         label_model=named(iteration.label_probabilities),
         final_model=named(iteration.model_scores.probabilities),
         votes=tuple(sorted(weighted, key=lambda vote: -abs(vote.weight or 0))),
@@ -103,7 +104,7 @@ def _chain(run: StoredRun, start: int) -> Iterator[Link]:
         x = dataset.candidates[row]
         if source := _given_by(run, row):
             keys = "; ".join(dict.fromkeys(seeds.keys[seed] for seed in seeds.seeds[seeds.rows == row]))
-            reason = "training gold" if source == "gold" else f"matches the seed {keys}"
+            reason = "training gold" if source == "gold" else "matches the seed " + keys.replace("\t", " / ")
             yield Link(
                 row=example(x, label=run.classes.names[dataset.given[row]]), source=source, reason=reason
             )

@@ -6,7 +6,7 @@ from pathlib import Path
 from bootstrap.core.errors import InputError
 from bootstrap.core.settings.task import Task
 from bootstrap.hooks.loading import import_plugin, installed_plugins
-from bootstrap.hooks.plugin import Plugin
+from bootstrap.hooks.plugin import BUILT_IN, Plugin
 from bootstrap.runs.wiring import plugins_for
 
 
@@ -36,4 +36,5 @@ def list_plugins(task: Task | None = None) -> list[PluginEntry]:
 
 
 def _entry(plugin: Plugin) -> PluginEntry:
-    return PluginEntry(plugin.name, plugin.origin, plugin.version, plugin.hooks)
+    name = plugin.name.split(".")[1] if plugin.origin == BUILT_IN else plugin.name
+    return PluginEntry(name, plugin.origin, plugin.version, plugin.hooks)

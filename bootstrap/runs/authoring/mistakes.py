@@ -23,6 +23,7 @@ from bootstrap.runs.authoring.examples import (
     votes_of,
     votes_on,
 )
+from bootstrap.runs.exporting import label_corpus
 from bootstrap.store.stored_run import StoredRun
 
 
@@ -54,9 +55,10 @@ class Mistakes(Record):
 def find_mistakes(run: StoredRun, query: Query) -> Mistakes:
     dataset, classes, iteration = run.dataset, run.classes, run.iteration
     gold = by_row(visible_gold(dataset, run.holdout, query.use_holdout), len(dataset))
-    said = classes.decide(iteration.probabilities, iteration.cutoff)
+    probabilities = label_corpus(run).scores.probabilities
+    said = classes.decide(probabilities, iteration.cutoff)
     # For a relation, how likely it is that there is one; for a text, how likely its best class is.
-    likely = classes.by_group(iteration.probabilities)[:, int(classes.kind == "relation") :].max(1)
+    likely = classes.by_group(probabilities)[:, int(classes.kind == "relation") :].max(1)
     scope = np.ones(len(dataset), bool) if query.between else gold >= 0
     if not scope.any():
         other = "" if query.use_holdout or not len(run.holdout.rows) else "Use --holdout, or add more. "
@@ -83,7 +85,7 @@ def find_mistakes(run: StoredRun, query: Query) -> Mistakes:
                 dataset.candidates[row],
                 label=classes.vote_names[said[row]],
                 gold=name_of(gold[row], classes.names),
-                probability=float(likely[row]),
+                probability=None if query.function else float(likely[row]),
                 votes=votes,
             )
             for row, votes in zip(first, votes_on(iteration.votes, first), strict=True)

@@ -16,7 +16,7 @@ from bootstrap.labeling.asking import FAILED
 from bootstrap.labeling.functions import AdaptiveFunction, CostlyFunction, Function
 from bootstrap.labeling.gathering import AnyFunction, gather
 from bootstrap.labeling.revoting import Adaptive
-from bootstrap.labeling.voting import corpus_votes, make_asker
+from bootstrap.labeling.voting import corpus_votes, make_asker, skip_notes
 from bootstrap.runs.authoring.examples import (
     Examples,
     by_row,
@@ -125,11 +125,3 @@ def _ask(
     if isinstance(function, CostlyFunction):
         notes.append("It is costly, so it was asked about a small sample, labelled rows first.")
     return said, notes + skip_notes(skipped)
-
-
-def skip_notes(skipped: dict[str, int]) -> list[str]:
-    return [
-        f"{name} raised on {count:,} of the rows, which were skipped."
-        for name, count in skipped.items()
-        if count
-    ]
