@@ -118,8 +118,8 @@ class VoteTable:
         return int(self.table.shape[0])
 
     def blocks(self) -> Iterator[tuple[slice, Ints | sparse.csr_array]]:
-        cells_in_row = self.table.shape[1] if isinstance(self.table, np.ndarray) else 1
-        step = max(BLOCK_CELLS // max(cells_in_row, 1), 1)
+        # The size of a sparse table is that of its stored votes.
+        step = max(BLOCK_CELLS * len(self) // max(self.table.size, len(self), 1), 1)
         for start in range(0, len(self), step):
             rows = slice(start, start + step)
             block = self.table[rows]
