@@ -91,6 +91,9 @@ class Candidate:
             known = ", ".join(map(str, dict.fromkeys(("id", "text", *self.columns))))
             raise MissingColumn(f"The row has no column {column!r}. Its columns are: {known}.") from None
 
+    def __contains__(self, column: str) -> bool:
+        return column in self.columns
+
     def __getattr__(self, column: str) -> Any:
         # Copying and unpickling probe for attributes before the fields are set.
         if column.startswith("__") or column in Candidate.__slots__:

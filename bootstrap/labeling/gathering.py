@@ -25,8 +25,8 @@ def gather(plugins: Plugins, given: Iterable[object] = ()) -> list[AnyFunction]:
     task, converter = plugins.task, Converter(plugins)
     found = [(plugin, f) for plugin in plugins.loaded for f in converter.of_plugin(plugin)]
     found += [(Plugin("task", None, "rules"), _from_settings(rule)) for rule in task.rules]
-    found += [(Plugin("python", None, "caller"), converter.convert(f)) for f in given]
-    uses = Counter(f.name for _, f in found)
+    found += [(Plugin("python", None, "caller"), converter.convert(f)) for f in _once(given)]
+    uses = Counter(name for _, name in {(source.name, f.name) for source, f in found})
     named: dict[str, AnyFunction] = {}
     for source, function in found:
         if isinstance(function, Function):
@@ -63,7 +63,7 @@ class Converter:
 
     def of_plugin(self, plugin: Plugin) -> list[AnyFunction]:
         if "labeling_functions" not in plugin.hooks:
-            values = {id(value): value for value in _top_level(plugin.module)}.values()
+            values = _once(_top_level(plugin.module))
             functions = [function for value in values if (function := self._recognise(value))]
             if not functions and not plugin.hooks:
                 raise InputError(
@@ -73,7 +73,7 @@ class Converter:
             return functions
         returned = plugin.call("labeling_functions", task=self._plugins.task) or ()
         try:
-            return [self.convert(value) for value in returned]
+            return [self.convert(value) for value in _once(returned)]
         except (InputError, TypeError) as error:
             raise InputError(
                 f"Plugin {plugin.name!r}: labeling_functions() must return a list of functions. {error}"
@@ -96,6 +96,10 @@ class Converter:
     @cached_property
     def _snorkel(self) -> Plugin:
         return load_plugin("snorkel", self._plugins.task)
+
+
+def _once(values: Iterable[object]) -> list[object]:
+    return list({id(value): value for value in values}.values())
 
 
 def _top_level(module: object) -> Iterator[object]:

@@ -46,6 +46,10 @@ class Parses:
                     self._docs[each], self._states[each] = doc, _state(doc)
         return self._docs[text]
 
+    def clear(self) -> None:
+        for held in (self._docs, self._states, self._lent):
+            held.clear()
+
     def drop_changed(self) -> None:
         """Forget each parse that the last function altered, such as by merging tokens."""
         for text in self._lent:

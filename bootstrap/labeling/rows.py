@@ -40,7 +40,7 @@ class Rows:
 
     def __del__(self) -> None:
         # A class is freed late, and would keep the parses that it refers to.
-        vars(self._parses).clear()
+        self._parses.clear()
 
 
 def _watched_class(stale: set[bool], parses: Parses, columns: Iterable[str]) -> type[Candidate]:

@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -127,15 +127,25 @@ def apply(
         plugin=plugin or {},
     )
     plugins = Plugins(task, ())
-    converter, ready = Converter(plugins), []
-    for f in map(converter.convert, [functions] if callable(functions) else functions):
-        if not (isinstance(f, Function) and votes_once(f)):
-            raise InputError(f"Function {f.name!r} votes inside the loop. Pass it to bootstrap.run.")
-        ready.append(with_cache_key(f, plugins, text_column))
+    ready = _ready([functions] if callable(functions) else list(functions), plugins, text_column)
     names = [f.name for f in ready]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"Two labeling functions are called {repeated[0]!r}. Rename one.")
     table = vote(ready, candidates, make_asker(task))
     for note in skip_notes(dict(zip(names, (table == FAILED).sum(1).tolist(), strict=True))):
         warnings.warn(note, stacklevel=2)
     return Votes.from_columns(zip(names, table, strict=True), task.classes.vote_names, len(candidates))
+
+
+def _ready(given: Sequence[object], plugins: Plugins, text_column: str) -> list[Function]:
+    """A function that is given again gets another column, under a numbered name."""
+    converter, ready, uses = Converter(plugins), [], Counter[str]()
+    first: dict[str, object] = {}
+    for value in given:
+        f = converter.convert(value)
+        if not (isinstance(f, Function) and votes_once(f)):
+            raise InputError(f"Function {f.name!r} votes inside the loop. Pass it to bootstrap.run.")
+        if first.setdefault(f.name, value) is not value:
+            raise InputError(f"Two labeling functions are called {f.name!r}. Rename one.")
+        uses[f.name] += 1
+        f = with_cache_key(f, plugins, text_column)
+        ready.append(f if uses[f.name] == 1 else replace(f, name=f"{f.name}#{uses[f.name]}"))
+    return ready

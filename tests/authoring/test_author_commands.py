@@ -35,6 +35,14 @@ def oracle(x):
 def peeks(x):
     return x.columns.get("label")
 """
+ADAPTS = """
+import bootstrap
+
+@bootstrap.adaptive_function
+def by_last_word(accepted):
+    known = {x.text.split()[-1]: label for x, label in accepted if "payment" in x.text}
+    return lambda x: known.get(x.text.split()[-1])
+"""
 ODD = "The parcel \x1b[2J is [red]late[/red] with the courier"
 
 
@@ -95,6 +103,12 @@ def test_trying_a_costly_function_keeps_to_its_budget(task):
     assert (trial["rows"], trial["labelled"]) == (3, 3)
 
 
+def test_an_adaptive_function_is_tried_on_the_training_gold(task):
+    (task / "adapts.py").write_text(ADAPTS)
+    trial = ask("functions", "try", task, "by_last_word", "--set", 'plugins=["adapts.py"]')
+    assert trial["hits"]["total"] == 40
+
+
 def test_analyze_names_copies_and_leaves_a_silent_function_undefined(task):
     analysis = ask("functions", "analyze", task)
     functions = {f["name"]: f for f in analysis["functions"]}
@@ -148,6 +162,7 @@ def test_markup_and_escape_codes_show_as_typed(task, command):
     ("command", "message"),
     [
         (["functions", "try", "TASK", "parcle"], "Did you mean 'parcel'"),
+        (["functions", "try", "TASK", "patterns"], "only inside a run"),
         (["errors", "TASK", "--function", "parcle"], "Did you mean 'parcel'"),
         (["errors", "TASK", "--by", "vie"], "Did you mean 'via'"),
         (["errors", "TASK", "--where", "via"], "COLUMN=VALUE"),

@@ -208,3 +208,8 @@ def test_plain_functions_import_no_heavy_library():
         print(sorted({"pandas", "spacy", "dask"} & set(sys.modules)))
     """
     assert subprocess.check_output([sys.executable, "-c", dedent(script)], text=True).strip() == "[]"
+
+
+def test_one_plugin_may_not_use_a_name_twice(task):
+    with pytest.raises(bootstrap.InputError, match="called 'f'"):
+        cast(task({"p": 'both = [bootstrap.regex("f", word, "ham") for word in "ab"]'}))

@@ -230,3 +230,10 @@ def test_a_pattern_that_could_never_vote_is_an_error_even_when_skipping(pattern,
 def test_no_rows_and_no_functions_give_empty_tables():
     assert bootstrap.apply([bootstrap.regex("r", "a", "ham")], [], labels=LABELS).to_numpy().shape == (0, 1)
     assert bootstrap.apply([], ["a"], labels=LABELS).to_numpy().shape == (1, 0)
+
+
+def test_a_function_may_be_given_again_but_two_may_not_share_a_name():
+    rule = bootstrap.regex("r", "a", "ham")
+    assert bootstrap.apply([rule] * 3, ["a"], labels=LABELS).functions == ("r", "r#2", "r#3")
+    with pytest.raises(bootstrap.InputError, match="Two labeling functions are called 'r'"):
+        bootstrap.apply([rule, bootstrap.regex("r", "b", "ham")], ["a"], labels=LABELS)

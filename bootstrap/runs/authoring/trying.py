@@ -4,6 +4,7 @@ import numpy as np
 
 from bootstrap.core.arrays import ABSTAIN, Bools, Ints
 from bootstrap.core.dataset import Dataset, Holdout
+from bootstrap.core.errors import InputError
 from bootstrap.core.iteration import LoopState
 from bootstrap.core.protocols import Progress, no_progress
 from bootstrap.core.settings.task import Task
@@ -113,14 +114,18 @@ def _ask(
 ) -> tuple[Ints, list[str]]:
     asker, notes = make_asker(task), []
     skipped: dict[str, int] = {}
-    if isinstance(function, AdaptiveFunction):
-        function = Adaptive(function, asker, skipped)
-    if isinstance(function, Function):
+    if not isinstance(function, Function):
+        raise InputError(
+            f"{function.name!r} votes only inside a run. "
+            "After one, see it with `bootstrap functions analyze --run ID` or `bootstrap errors --function`."
+        )
+    if not isinstance(function, AdaptiveFunction):
         said = vote([function], [dataset.candidates[row] for row in rows], asker, engine, progress)[0]
         skipped[function.name] = int((said == FAILED).sum())
         notes += [function.note] if function.note else []
     else:
-        said = function.revote(LoopState(0, dataset, dataset.given, None, task.random_seed)).votes
+        state = LoopState(0, dataset, dataset.given, None, task.random_seed)
+        said = Adaptive(function, asker, skipped).revote(state).votes
         notes.append("It adapts. These are its votes before any promotion, from the seeds and training gold.")
     if isinstance(function, CostlyFunction):
         notes.append("It is costly, so it was asked about a small sample, labelled rows first.")
