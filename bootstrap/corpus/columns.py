@@ -36,7 +36,13 @@ def no_header(
     keys = {column_key(cell): str(cell).strip() for cell in seen if cell is not None}
     nearest = max(headers, key=lambda header: sum(column_key(name) in keys for name in header))
     missing = next(name for name in nearest if column_key(name) not in keys)
-    setting = "corpus.text_column" if section == "corpus" else f"{section}.columns.{missing}"
+    setting = (
+        "corpus.text_column"
+        if section == "corpus"
+        else f"{section}.columns.{missing}"
+        if missing in ("id", "head", "tail", "label", "text")
+        else f"{section}.columns"
+    )
     return InputError(
         f"{where} has no column {missing!r}. "
         f"Set {setting} to one of: {', '.join(repr(name[:40]) for name in list(keys.values())[:20])}. "

@@ -116,6 +116,16 @@ def read_text(source: Source) -> Iterator[str]:
         ) from error
 
 
+def read_whole(source: Source, setting: str) -> str:
+    """All of the file's text, which must be within the named limit."""
+    pieces, size, limit = [], 0, getattr(source.limits, setting)
+    for piece in read_text(source):
+        if (size := size + len(piece)) > limit:
+            raise past_limit(source.path, "the file's length", setting, limit)
+        pieces.append(piece)
+    return "".join(pieces)
+
+
 def read_lines(source: Source) -> Iterator[str]:
     """The file's lines with their endings. One that is too long is refused before it is all read."""
     limit, count, unfinished = source.limits.row_chars, 0, ""

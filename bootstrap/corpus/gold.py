@@ -188,7 +188,7 @@ class Gold:
         if self.unknown_ids:
             yield f"{len(self.unknown_ids):,} gold ids are not in the corpus, such as {self.unknown_ids[0]}."
         if self.lost:
-            yield f"{len(self.lost):,} gold pairs match no candidate; the holdout's true ones are lost recall."
+            yield f"{len(self.lost):,} gold pairs match no candidate. True ones count as lost recall."
 
 
 def _names(mention: Mention | None) -> list[str]:

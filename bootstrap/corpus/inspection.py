@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from bootstrap.core.classes import BACKWARD, FORWARD, NONE
 from bootstrap.core.errors import InputError
-from bootstrap.core.settings.inputs import CorpusSettings, LimitSettings
+from bootstrap.core.settings.inputs import CorpusSettings
 from bootstrap.core.settings.task import Task
 from bootstrap.core.sources import Source
 from bootstrap.core.text import fold
@@ -55,13 +55,14 @@ def inspect_file(path: Path, kind: Kind | None = None, encoding: str = "utf-8") 
     files.sort(key=lambda file: -file.stat().st_size)
     if encoding != "utf-8":
         found.put("corpus", "encoding", encoding)
-    source = Source(files[0], "corpus", CorpusSettings(encoding=encoding), LimitSettings(), (("text",),))
+    task = Task(name="", kind="text", labels=[], folder=Path())
+    source = Source(files[0], "corpus", CorpusSettings(encoding=encoding), task.limits, (("text",),))
     if suffix_of(files[0]) in ("csv", "tsv", "xlsx"):
         source = _with_columns(source, found)
     elif len(files) == 1 and _has_a_text_a_line(source, kind):
         found.put("corpus", "format", "lines", "Each line is taken as one text.")
         source = replace(source, settings=CorpusSettings(encoding=encoding, format="lines"))
-    inputs = Inputs(Task(name="", kind="text", labels=[]), corpus_readers())
+    inputs = Inputs(task, corpus_readers())
     read = inputs.readers[inputs.format_of(source)]
     rows = [row for _, row in islice(read(source), SAMPLE_ROWS)]
     if not rows:
@@ -105,7 +106,7 @@ def _with_columns(source: Source, found: Inspection) -> Source:
     if not top or any("text" in map(column_key, cells) for cells in top):
         return source
     width = Counter(sum(map(bool, cells)) for cells in top).most_common(1)[0][0]
-    at, first = next((at, cells) for at, cells in enumerate(top) if sum(map(bool, cells)) >= width)
+    at, first = next((at, cells) for at, cells in enumerate(top) if sum(map(bool, cells[1:])) >= width - 1)
     recurs = any(cell and cell in cells for cells in top[at + 1 :] for cell in first)
     if not recurs and all(len(cell) <= 30 and cell.count(" ") < 3 and not cell.isdecimal() for cell in first):
         return replace(source, headers=(tuple(filter(None, first)),))

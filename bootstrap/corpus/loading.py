@@ -21,7 +21,8 @@ from bootstrap.core.sources import Finder
 from bootstrap.corpus import builtin
 from bootstrap.corpus.finding.choosing import choose_finders
 from bootstrap.corpus.finding.documents import find_candidates
-from bootstrap.corpus.finding.pairs import PairFinder
+from bootstrap.corpus.finding.pairs import make_pairs
+from bootstrap.corpus.finding.partitions import SentenceFinder
 from bootstrap.corpus.gold import Gold
 from bootstrap.corpus.holdout import split_gold
 from bootstrap.corpus.reading import CorpusReader, Item, content_id, duplicate_id, read_all
@@ -148,8 +149,8 @@ def stream_candidates(
         if not (documents := [x for x in chunk if isinstance(x, Document)]):
             yield cast(list[Candidate], chunk)
             continue
-        finder = finder or PairFinder(choose_finders(task, proper=True), _finders(plugins), engine)
-        found = list(map(finder.pairs, documents, finder.sentences(documents)))
+        finder = finder or SentenceFinder(choose_finders(task, proper=True), _finders(plugins), engine)
+        found = make_pairs(task, documents, finder.sentences(documents))
         barren += found.count([])
         joined = _in_place_of_documents(chunk, found)
         yield from (joined[start : start + CHUNK] for start in range(0, len(joined), CHUNK))

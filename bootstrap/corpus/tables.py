@@ -23,6 +23,7 @@ class Shape(NamedTuple):
     section: str
     known: tuple[str, ...]
     headers: tuple[tuple[str, ...], ...]
+    required: tuple[str, ...] = ()
 
 
 class Table(NamedTuple):
@@ -49,6 +50,10 @@ class Inputs:
     def tables(self, shape: Shape, settings: FileSettings, given: Any = None) -> Iterator[Table]:
         """The tables that the settings name, or else ``given``: a path, a DataFrame or a list of rows."""
         own = _own_names(shape, settings)
+        if given is None:
+            # The task's own files must have the columns that it names; new rows may use the usual names.
+            needed = {name for header in shape.headers for name in header}
+            shape = shape._replace(required=tuple(name for name in own if name in needed and own[name]))
         if given is not None and not isinstance(given, str | os.PathLike):
             name = f"the {shape.section} given"
             rows = read_memory(given, name, own.get("text", "text"))
@@ -106,7 +111,8 @@ class Inputs:
         if (suffix := suffix_of(source.path) or "txt") not in self.readers:
             raise InputError(
                 f"{source.path}: there is no reader for .{suffix} files. Save it as text or a table, "
-                f"leave it out with a glob, or set {source.section}.format to one of: {', '.join(self.readers)}."
+                f"leave it out with a glob, or set {source.section}.format to one of: "
+                f"{', '.join(self.readers)}."
             )
         return suffix
 
@@ -145,6 +151,8 @@ def _plan(names: tuple[str, ...], shape: Shape, own: Mapping[str, str], where: s
             plan.append(f"original_{key}")
         else:
             plan.append(key if key in shape.known else str(name).strip())
+    if absent := [own[name] for name in shape.required if name not in mapped.values()]:
+        raise no_header(where, shape.section, [absent], names)
     if not any(set(header) <= set(plan) for header in shape.headers):
         headers = [[own.get(name, name) for name in header] for header in shape.headers]
         raise no_header(where, shape.section, headers, names)

@@ -104,7 +104,7 @@ def _cell(value: Any) -> Any:
     if isinstance(value, list | dict):
         texts = [item.get("text") if isinstance(item, dict) else item for item in value]
         sentences = isinstance(value, list) and all(isinstance(text, str) for text in texts)
-        value = "\n".join(texts) if sentences else _json(value).decode()
+        value = "\n".join(map(str, texts)) if sentences else _json(value).decode()
     if isinstance(value, str) and FORMULA.match(value):
         return "'" + value
     return value

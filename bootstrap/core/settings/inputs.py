@@ -61,6 +61,8 @@ class CandidateSettings(Section):
     """The types that a relation's tail may have. By default, any."""
     max_distance: int = Field(25, ge=0)
     """The most tokens between two mentions that make a pair."""
+    max_between: int | None = Field(None, ge=0)
+    """The most mentions of those types between the two of a pair. By default it follows from the seeds."""
     link: bool = True
     """Whether a surname or abbreviation stands for its full name in the same document."""
 
@@ -97,6 +99,8 @@ class LimitSettings(Section):
     """The most characters in one text."""
     decompressed_bytes: int = Field(4_000_000_000, ge=1)
     """The most bytes that one compressed file may hold."""
+    json_chars: int = Field(500_000_000, ge=1)
+    """The most characters in a `.json` file, which is read whole. JSON Lines has no such limit."""
     json_depth: int = Field(64, ge=2, le=500)
     """The deepest nesting of JSON lists and objects."""
     sentence_mentions: int = Field(1000, ge=2)

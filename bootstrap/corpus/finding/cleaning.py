@@ -10,6 +10,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from bootstrap.corpus.finding.english import COMPOUND_ENDINGS, OPENERS
+
 Edit = tuple[int, int, str]
 
 ESCAPE = re.compile(r"\\[nrt\\]")
@@ -24,10 +26,7 @@ SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]*$")
 BULLET = re.compile(r"[-*•▪◦#]+ |\d{1,2}[.)] [A-Z]")
 GOES_ON = re.compile(r"(?:[,;(&]|\b(?:a|an|and|as|at|by|for|from|in|is|of|on|or|the|to|was|with))$")
 BROKEN_WORD = re.compile(r"(?<!\w)(\w+)-$")
-COMPOUND_ENDINGS = frozenset(
-    "associated based born containing dependent driven free induced known like mediated old owned related "
-    "resistant specific term treated year".split()
-)
+WHOLE_WORD = re.compile(r"(?<!\w)(?<!-\n)\w++(?:-\w++)*+(?!-\s)")
 
 
 class CleanText:
@@ -91,22 +90,27 @@ def _line_breaks(text: str) -> Iterator[Edit]:
         SENTENCE_END.search(line[0][-8:]) or ". " in line[0] for line in lines
     )
     words: set[str] = set()
+    unfinished = False
     yield 0, lines[0].start(), ""
     for above, below in pairwise(lines):
         gap, ending = text[above.end() : below.start()], above[0][-60:]
         blank = gap.count("\n") > 1 and "\f" not in gap and gap.isspace()
         if (broken := BROKEN_WORD.search(ending)) and (rest := re.match(r"\w+", below[0])):
-            words = words or set(re.findall(r"(?<!\w)(?<!-\n)\w++(?:-\w++)*+(?!-\s)", text.lower()))
+            words = words or set(WHOLE_WORD.findall(text.lower()))
             yield above.end() - _is_one_word(broken[1], rest[0], words), below.start(), ""
+            unfinished = True
             continue
+        ended, next_word = SENTENCE_END.search(ending), below[0].split(None, 1)[0]
         if is_list or BULLET.match(below[0]):
             wrapped = False
-        elif below[0][0].islower() or GOES_ON.search(ending):
-            wrapped = not (blank and SENTENCE_END.search(ending))
+        elif next_word[0].islower() or GOES_ON.search(ending):
+            wrapped = not (blank and ended)
         else:
             # A line that had room for the next word was ended on purpose: a title, or a paragraph's last.
-            full = len(above[0]) + 1 + len(below[0].split(None, 1)[0]) > 0.75 * width
-            wrapped = full and not blank and width < 200
+            full = len(above[0]) + 1 + len(next_word) > 0.75 * width
+            midway = not ended and next_word not in OPENERS and (unfinished or ending.split()[-1].islower())
+            wrapped = (full or midway) and not blank and width < 200
+        unfinished = wrapped and not ended
         yield above.end(), below.start(), " " if wrapped else "\n"
     yield lines[-1].end(), len(text), ""
 
@@ -129,23 +133,50 @@ def _page_furniture(text: str, lines: list[re.Match[str]]) -> set[int]:
             places[" ".join(re.sub(r"\d+", "#", line[0].lower()).split())].append(at)
     turns = [at for at in range(1, len(lines)) if "\f" in text[lines[at - 1].end() : lines[at].start()]]
     edges = {turn + step for turn in (0, *turns, len(lines)) for step in (-2, -1, 0, 1)} if turns else set()
-    found: set[int] = set()
+    numbers = {
+        at
+        for shape, repeats in places.items()
+        if PAGE_NUMBER.fullmatch(shape)
+        for at in (repeats if shape != "#" or _count_pages(lines, repeats) else edges.intersection(repeats))
+    }
+    found = set(numbers)
     for shape, repeats in places.items():
-        spread = all(later - earlier > 3 for earlier, later in pairwise(repeats))
-        if PAGE_NUMBER.fullmatch(shape):
-            sure = shape != "#" or (len(repeats) > 1 and spread and _counts_up(lines, repeats))
-            found.update(at for at in repeats if sure or at in edges)
-        elif len(repeats) < 2 or SENTENCE_END.search(shape) or lines[repeats[0]][0][0].islower():
+        if (
+            len(repeats) < 2
+            or shape == "#"
+            or SENTENCE_END.search(shape)
+            or lines[repeats[0]][0][0].islower()
+        ):
             continue
-        elif turns:
-            at_edges = [at for at in repeats if at in edges]
+        if turns:
+            at_edges = edges.intersection(repeats)
             found.update(at_edges if len(at_edges) >= max(2, len(turns) / 3) else ())
-        elif spread and (len(repeats) > 2 or repeats[0] == 0):
-            # The first line of a repeated sentence is followed by the same words each time; a header is not.
-            following = {lines[at + 1][0] for at in repeats if at + 1 < len(lines)}
-            found.update(repeats if len(following) > 1 and not GOES_ON.search(shape) else ())
+        elif _is_running_header(text, lines, repeats, numbers):
+            found.update(repeats)
     return found
 
 
-def _counts_up(lines: list[re.Match[str]], places: list[int]) -> bool:
-    return all(int(lines[later][0]) == int(lines[earlier][0]) + 1 for earlier, later in pairwise(places))
+def _are_pages_apart(places: list[int]) -> bool:
+    return len(places) > 1 and places[-1] - places[0] > 3 * (len(places) - 1)
+
+
+def _count_pages(lines: list[re.Match[str]], places: list[int]) -> bool:
+    numbers = [int(lines[at][0]) for at in places if lines[at][0].isdecimal()]
+    return _are_pages_apart(places) and len(numbers) > 1 and all(b == a + 1 for a, b in pairwise(numbers))
+
+
+def _is_running_header(text: str, lines: list[re.Match[str]], places: list[int], numbers: set[int]) -> bool:
+    """Without page marks, it must stand apart from the text, or read as a title that cuts into a sentence."""
+    if not _are_pages_apart(places):
+        return False
+    if all(not numbers.isdisjoint((at - 1, at + 1)) for at in places[1:-1] or places[1:]):
+        return True
+    inner = [at for at in places if 0 < at < len(lines) - 1]
+    cuts_in = any(not SENTENCE_END.search(lines[at - 1][0][-8:]) for at in inner)
+    apart = all(text.count("\n", lines[at - 1].end(), lines[at + 1].start()) > 2 for at in inner)
+    words = lines[places[0]][0].split()
+    titled = sum(word[0].islower() for word in words) < len(words) / 2 or "page" in words
+    opens_pages = places[0] == 0 or (
+        len(places) > 2 and len({lines[at + 1][0] for at in inner}) == len(inner)
+    )
+    return cuts_in and (apart or (titled and opens_pages))

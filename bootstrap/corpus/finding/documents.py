@@ -1,24 +1,34 @@
 """Finds the candidates of a run's own documents, and says how."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
+from itertools import chain
 from typing import Any
 
 from bootstrap.core.candidate import Candidate
-from bootstrap.core.errors import InputError, suggest
+from bootstrap.core.errors import suggest
 from bootstrap.core.protocols import Progress
 from bootstrap.core.settings.task import Task
 from bootstrap.core.sources import Finder
 from bootstrap.core.text import fold
-from bootstrap.corpus.finding.choosing import are_proper_names, choose_finders, choose_types, finder_note
+from bootstrap.corpus.finding.choosing import (
+    are_proper_names,
+    choose_finders,
+    choose_types,
+    finder_note,
+    with_candidates,
+)
 from bootstrap.corpus.finding.listed import term_sources
-from bootstrap.corpus.finding.pairs import PairFinder, TypeFilter
+from bootstrap.corpus.finding.pairs import make_pairs
+from bootstrap.corpus.finding.partitions import SentenceFinder
 from bootstrap.corpus.finding.sentences import Sentence
 from bootstrap.corpus.rows import Document
 from bootstrap.corpus.seeds import find_seeds, read_seeds
 from bootstrap.corpus.tables import Inputs
 from bootstrap.engine import Engine
+
+Found = list[list[Candidate]]
+ENOUGH_SEEDS = 10
 
 
 def find_candidates(
@@ -28,51 +38,83 @@ def find_candidates(
     finders: Mapping[str, Finder],
     engine: Engine | None,
     progress: Progress,
-) -> tuple[Task, list[list[Candidate]]]:
+) -> tuple[Task, Found]:
     """The task with every choice filled in, and each document's candidates."""
     task, settings = inputs.task, inputs.task.candidates
     open_choice = not (settings.finders or settings.terms or settings.patterns)
     names = {name for seed in read_seeds(inputs, seeds) for name in seed[:2]} if open_choice else set()
     task = choose_finders(task, open_choice and are_proper_names(documents, names), names)
-    finder = PairFinder(task, finders, engine)
-    sentences = finder.cached_sentences(documents, progress)
-    found = list(map(finder.pairs, documents, sentences))
-    every = [x for own in found for x in own]
-    for _, source in term_sources(task):
-        inputs.remember(source.path)
     if any(document.mentions is None for document in documents):
         inputs.notes.append(finder_note(task))
-    _check_types(task, sentences, inputs.notes, fatal=not every)
-
-    if not (settings.head_types or settings.tail_types) and any(any(x.types) for x in every):
-        typed = choose_types(task, every, find_seeds(inputs, list(map(copy, every)), seeds).matches)
-        allowed = TypeFilter(typed.candidates)
-        found = [[x for x in own if allowed(x.e1, x.e2)] for own in found]
-        if left_out := len(every) - sum(map(len, found)):
-            task, chosen = typed, typed.candidates
-            inputs.notes.append(
-                f"The seeds pair {' or '.join(chosen.head_types)} with {' or '.join(chosen.tail_types)}, so "
-                f"{left_out:,} other pairs are left out. To choose, set candidates.head_types and tail_types."
-            )
-    count, paired = sum(map(len, found)), sum(map(bool, found))
+    sentences = SentenceFinder(task, finders, engine).cached_sentences(documents, progress)
+    for _, source in term_sources(task):
+        inputs.remember(source.path)
+    task = _with_usable_types(task, sentences, inputs.notes)
+    task, found = _narrowed(task, inputs, seeds, lambda narrower: make_pairs(narrower, documents, sentences))
+    count, paired = _count(found), sum(map(bool, found))
     inputs.notes.append(f"{count:,} candidates come from {paired:,} of {len(documents):,} documents.")
     if not task.corpus.unescape and any("\\n" in d.text and "\n" not in d.text for d in documents):
         inputs.notes.append("Some texts hold \\n. If it stands for a line break, set corpus.unescape = true.")
     return task, found
 
 
-def _check_types(task: Task, sentences: Sequence[Sequence[Sentence]], notes: list[str], fatal: bool) -> None:
-    kinds = Counter(m.type for own in sentences for sentence in own for m in sentence.mentions)
-    known = sorted(kind for kind in kinds if kind)
+def _narrowed(
+    task: Task, inputs: Inputs, seeds: Any, pairs_of: Callable[[Task], Found]
+) -> tuple[Task, Found]:
+    """Leave out the kinds of pair that the seeds never are. Most pairs in raw text are of those kinds."""
+    found = pairs_of(task)
+    every = list(chain.from_iterable(found))
+    # Copies, as the seeds' aliases rename mentions.
+    matches = find_seeds(inputs, list(map(copy, every)), seeds).matches
+    typed = choose_types(task, every, matches)
+    if typed is not task and (left_out := len(every) - _count(found := pairs_of(typed))):
+        task, chosen = typed, typed.candidates
+        inputs.notes.append(
+            f"The seeds pair {' or '.join(chosen.head_types)} with {' or '.join(chosen.tail_types)}, so "
+            f"{left_out:,} other pairs are left out. To choose, set candidates.head_types and tail_types."
+        )
+    settings = task.candidates
+    alike = set(map(fold, settings.head_types)) == set(map(fold, settings.tail_types))
+    true = task.classes.positive[matches.labels]
+    seeds_of = [
+        (every[row].id, seed) for row, seed in zip(matches.rows[true], matches.seeds[true], strict=True)
+    ]
+    if (
+        settings.max_between is not None
+        or not alike
+        or (total := len({s for _, s in seeds_of})) < ENOUGH_SEEDS
+    ):
+        return task, found
+    for most in 0, 1, 2:
+        near = pairs_of(narrower := with_candidates(task, max_between=most))
+        ids = {x.id for x in chain.from_iterable(near)}
+        kept = len({seed for name, seed in seeds_of if name in ids})
+        # Where little would be saved, the risk of losing facts is not worth taking.
+        if kept >= 0.9 * total and _count(near) < 0.8 * _count(found):
+            inputs.notes.append(
+                f"{kept:,} of {total:,} seeds are found with {most} or fewer mentions between them, so "
+                f"{_count(found) - _count(near):,} pairs with more are left out. "
+                "To choose, set candidates.max_between."
+            )
+            return narrower, near
+    return task, found
+
+
+def _count(found: Found) -> int:
+    return sum(map(len, found))
+
+
+def _with_usable_types(task: Task, sentences: Sequence[Sequence[Sentence]], notes: list[str]) -> Task:
+    settings = task.candidates
+    known = sorted({m.type or "" for own in sentences for sentence in own for m in sentence.mentions})
+    if known == [""] and (settings.head_types or settings.tail_types):
+        notes.append("These mentions have no types, so candidates.head_types and tail_types are not applied.")
+        return with_candidates(task, head_types=[], tail_types=[])
+    spelt = {fold(kind): kind for kind in known if kind}
     for setting in "head_types", "tail_types":
-        for kind in getattr(task.candidates, setting):
-            if kinds and fold(kind) not in map(fold, known):
-                hint = (
-                    suggest(kind.upper(), known)
-                    if known
-                    else "This finder gives no types: remove the setting."
-                )
-                message = f"candidates.{setting}: no mention has the type {kind!r}. {hint}"
-                if fatal:
-                    raise InputError(message)
-                notes.append(message)
+        notes += [
+            f"candidates.{setting}: no mention has the type {kind!r}. {suggest(fold(kind), spelt)}"
+            for kind in getattr(settings, setting)
+            if spelt and fold(kind) not in spelt
+        ]
+    return task

@@ -29,7 +29,9 @@ class Terms:
         self.longest: dict[str, int] = {}
         for term, kind, name in sorted(entries, key=lambda entry: (not entry[2], entry)):
             key = name_key(term)
-            self.meanings.setdefault(term if term.isupper() and len(term) < 5 else key, (kind, name))
+            self.meanings.setdefault(
+                term if term.isupper() and term.isalpha() and len(term) < 5 else key, (kind, name)
+            )
             self.longest[key[:2]] = max(len(key), self.longest.get(key[:2], 0))
         self.starts = {name_key(term)[:size] for term in self.meanings for size in range(1, 9)}
 

@@ -6,33 +6,11 @@ from typing import TYPE_CHECKING
 
 from bootstrap.core.settings.task import Task
 from bootstrap.core.sources import MentionFinder
+from bootstrap.corpus.finding.english import CALENDAR, OTHER_VERB_FORMS, PARTICLES, TITLES, VERBS
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
 
-TITLES = frozenset(
-    """actor actress attorney author capt captain ceo chairman chancellor chief coach col congressman dame
-    detective director dr founder gen gov governor judge lady lord lt mayor minister miss mr mrs ms officer
-    pastor premier president prof professor rep rev secretary sen senator sgt singer sir spokesman star""".split()
-)
-CALENDAR = frozenset(
-    """january february march april may june july august september october november december jan feb aug sep
-    sept oct nov dec monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow""".split()
-)
-PARTICLES = frozenset("al bin da de del della der di du la le of van von & -".split())
-VERBS = frozenset(
-    """add affect allow appear ask become begin believe belong bring build buy carry cause change come consist
-    contain continue create cure cut damage decrease depend describe destroy develop drive eat emit end ensure
-    explain fall feel fill find follow force generate get give go grow happen hear help hit hold improve include
-    increase induce inhibit involve keep kill know lead leave let like live look lose lower make manufacture mean
-    meet need occur offer own pay prevent produce provide provoke put raise reach receive reduce release relieve
-    remain require result run say see seem sell send set show spark spread stand start stem stop suffer suggest
-    take tell think treat trigger try turn use want work worsen write""".split()
-)
-OTHER_VERB_FORMS = frozenset(
-    """began bought brought built came drove due fell felt found gave given got grew held kept knew known led left
-    lost met paid ran said sat saw seen sent shown sold stood taken thought told took went written wrote""".split()
-)
 ENDING = re.compile(r"(?:ies|es|s|ing)$")
 LONGEST_PHRASE = 3
 
@@ -47,13 +25,11 @@ def _names(doc: "Doc") -> Iterator["Span"]:
     for sentence in doc.sents:
         run: list[Token] = []
         for token in (*sentence, None):
-            if token is not None and _is_name(token, lowercase, inside):
-                run.append(token)
-            elif token is not None and run and run[-1].text not in PARTICLES and _joins(token):
+            if token is not None and (_is_name(token, lowercase, inside) or _joins(run, token)):
                 run.append(token)
             elif run:
                 last = run[-2] if run[-1].text in PARTICLES else run[-1]
-                if last.idx + len(last) - run[0].idx > 2:
+                if last.i > run[0].i or len(last.text.rstrip(".")) > 1:
                     yield doc[run[0].i : last.i + 1]
                 run = []
 
@@ -63,8 +39,9 @@ def _opens(token: "Token") -> bool:
     return bool(token.is_sent_start) or token.nbor(-1).text in ('"', "“", "‘", "'", ":", "\n")
 
 
-def _joins(token: "Token") -> bool:
-    return token.text in PARTICLES and not (token.text == "-" and token.whitespace_)
+def _joins(run: list["Token"], token: "Token") -> bool:
+    after_name = bool(run) and run[-1].text not in PARTICLES
+    return after_name and token.text in PARTICLES and not (token.text == "-" and token.whitespace_)
 
 
 def _is_name(token: "Token", lowercase: set[str], inside: set[str]) -> bool:

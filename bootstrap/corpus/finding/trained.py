@@ -8,7 +8,7 @@ from bootstrap.core.errors import InputError
 from bootstrap.core.nlp import load_pipeline
 from bootstrap.core.settings.task import Task
 from bootstrap.core.sources import MentionFinder
-from bootstrap.corpus.finding.plain import TITLES
+from bootstrap.corpus.finding.english import TITLES
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
@@ -26,15 +26,18 @@ def _require(task: Task, finder: str, attribute: str) -> None:
     if not can_assign(task.nlp.pipeline, attribute):
         raise InputError(
             f"candidates.finders: {task.nlp.pipeline!r} cannot find {finder}. "
-            "Set nlp.pipeline to a trained one, such as en_core_web_sm, or use the finder 'names' or 'phrases'."
+            "Set nlp.pipeline to a trained one, such as en_core_web_sm, or use 'names' or 'phrases'."
         )
 
 
 def entities(task: Task) -> MentionFinder:
     """Dates and amounts are left out unless the task names their types."""
     _require(task, "entities", "doc.ents")
-    wanted = {kind.upper() for kind in (*task.candidates.head_types, *task.candidates.tail_types)}
-    return partial(_entities, AMOUNTS - wanted)
+    return partial(_entities, AMOUNTS - wanted_amounts(task))
+
+
+def wanted_amounts(task: Task) -> frozenset[str]:
+    return AMOUNTS & {kind.upper() for kind in (*task.candidates.head_types, *task.candidates.tail_types)}
 
 
 def _entities(unwanted: frozenset[str], doc: "Doc") -> Iterator["Span"]:

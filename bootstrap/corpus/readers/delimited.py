@@ -74,9 +74,13 @@ def _header_layout(source: Source, lines: list[str]) -> Layout:
 
 def _named_layout(source: Source, lines: list[str]) -> Layout:
     names = header_names(source.settings.names, f"{source.section}.names")
-    separator = max(
-        separators(source), key=lambda s: sum(len(split_line(line, s)) == len(names) for line in lines)
-    )
+
+    def fit(separator: str) -> tuple[int, int]:
+        """A comma before a space is more likely prose."""
+        even = sum(len(split_line(line, separator)) == len(names) for line in lines)
+        return even, -sum(separator + " " in line for line in lines if separator != "\t")
+
+    separator = max(separators(source), key=fit)
     first = next(at for at, line in enumerate(lines) if line.strip())
     if is_header(cells := split_line(lines[first], separator), source.headers):
         return Layout(separator, header_names(cells, f"{source.path}, line {first + 1}"), first + 1)

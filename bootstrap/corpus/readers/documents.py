@@ -8,7 +8,7 @@ from typing import Any
 from bootstrap.core.errors import InputError
 from bootstrap.core.sources import Rows, Source
 from bootstrap.corpus.columns import is_header
-from bootstrap.corpus.files import past_limit, read_lines, read_text
+from bootstrap.corpus.files import read_lines, read_whole
 from bootstrap.corpus.readers.delimited import read_delimited
 
 SEMEVAL_SENTENCE = re.compile(r'([^\t"]+?)\s+"(.*<e[12]>.*)"')
@@ -38,10 +38,7 @@ def read_txt(source: Source) -> Rows:
 
 
 def read_document(source: Source) -> Rows:
-    text, limit = "", source.limits.document_chars
-    for piece in read_text(source):
-        if len(text := text + piece) > limit:
-            raise past_limit(source.path, "the document's length", "document_chars", limit)
+    text = read_whole(source, "document_chars")
     if "\0" in text:
         raise InputError(f"{source.path} is not text. Save it as UTF-8 text, or set corpus.encoding.")
     yield 1, {"id": source.name or source.path.name, "text": text}
@@ -53,7 +50,8 @@ def read_each_line(source: Source) -> Rows:
 
 def read_semeval(source: Source) -> Rows:
     """A numbered, quoted sentence; then, where it is labelled, its label and a comment."""
-    start, row = 0, {}
+    start = 0
+    row: dict[str, str] = {}
     for line, text in enumerate(map(str.strip, read_lines(source)), 1):
         if sentence := SEMEVAL_SENTENCE.fullmatch(text):
             if row:
@@ -65,7 +63,7 @@ def read_semeval(source: Source) -> Rows:
             row["label"] = "none" if text.lower() == "other" else text
         else:
             raise InputError(
-                f'{source.path}, line {line}: expected an id, a tab and a "sentence with <e1> and <e2> tags". '
+                f'{source.path}, line {line}: expected an id, a tab and a "sentence with <e1> tags". '
                 "Mend the line."
             )
     if row:

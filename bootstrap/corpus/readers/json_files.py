@@ -9,7 +9,7 @@ import orjson
 
 from bootstrap.core.errors import InputError
 from bootstrap.core.sources import Rows, Source
-from bootstrap.corpus.files import past_limit, read_lines, read_text
+from bootstrap.corpus.files import past_limit, read_lines, read_whole
 
 STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[{])|([\]}])', re.DOTALL)
 
@@ -64,7 +64,7 @@ def read_jsonl(source: Source) -> Rows:
 
 def read_json(source: Source) -> Rows:
     """A list of rows, an object that holds one, or rows by id. A row's number stands for its line."""
-    text = "".join(read_text(source)).rstrip()
+    text = read_whole(source, "json_chars").rstrip()
     if re.match(r"\s*\{[^\n]*\}\s*\n\s*\{", text):
         yield from read_jsonl(source)
         return
@@ -93,7 +93,7 @@ def _rows_in(content: dict[str, Any], source: Source) -> list[Any]:
 def _wrench_rows(content: dict[str, Any], source: Source) -> list[dict[str, Any]]:
     """WRENCH numbers its classes, and names them in ``label.json`` beside the rows."""
     listing = replace(source, path=source.path.with_name("label.json"))
-    names, split = parse_json("".join(read_text(listing)), listing), source.path.name.split(".")[0]
+    names, split = parse_json(read_whole(listing, "json_chars"), listing), source.path.name.split(".")[0]
     rows = []
     for key, item in content.items():
         try:
