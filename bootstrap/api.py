@@ -18,7 +18,8 @@ from bootstrap.core.text import fold
 from bootstrap.core.votes import Votes
 from bootstrap.reports.progress import progress_bars
 from bootstrap.reports.run import RunView
-from bootstrap.runs.exporting import exported_rows, ranked_facts
+from bootstrap.runs.exporting import exported_rows
+from bootstrap.runs.facts import ranked_facts
 from bootstrap.runs.outputs import inputs_of, write_output
 from bootstrap.runs.predicting import Predictor
 from bootstrap.runs.preparing import Given
@@ -162,7 +163,7 @@ def run(
     workspace = Workspace(chosen, open_store(db, chosen))
     given = Given(corpus, seeds, gold, [functions] if callable(functions) else list(functions))
     with nullcontext() if quiet else progress_bars() as bar:
-        return Run(run_task(workspace, given, bar and RunView(bar), resume=resume))
+        return Run(run_task(workspace, given, RunView(bar) if bar else None, resume=resume))
 
 
 def open_run(task: str | Path | None = None, run: int | None = None, *, db: str | Path | None = None) -> Run:

@@ -53,7 +53,7 @@ class Cluster:
 
     def map(self, work: Callable[[Any], Any], parts: Iterable[Any]) -> Iterator[Any]:
         """Only a few parts for each worker are under way at once, so a stream is never held whole."""
-        token, pending = uuid4().hex, deque[Future]()
+        token, pending = uuid4().hex, deque["Future[bytes]"]()
         packed = self._client.submit(bytes, _pack(work), pure=False)
         window = 3 * max(2, sum(self._client.nthreads().values()))
         for part in parts:
@@ -65,7 +65,7 @@ class Cluster:
         while pending:
             yield self._result(pending.popleft())
 
-    def _result(self, future: Future) -> Any:
+    def _result(self, future: "Future[bytes]") -> Any:
         while True:
             try:
                 failed, value = pickle.loads(future.result(timeout=0.5))

@@ -111,7 +111,8 @@ def export(
     """Write a run's labels for its own corpus."""
     from bootstrap.reports.outputs import show_written
     from bootstrap.reports.progress import progress_bars
-    from bootstrap.runs.exporting import exported_rows, ranked_facts
+    from bootstrap.runs.exporting import exported_rows
+    from bootstrap.runs.facts import ranked_facts
     from bootstrap.runs.outputs import inputs_of, write_output
     from bootstrap.runs.workspace import open_task
 

@@ -15,7 +15,8 @@ from bootstrap.reports.iterations import iteration_table
 from bootstrap.reports.outputs import warn_if_unreliable
 from bootstrap.reports.progress import ProgressBar
 from bootstrap.reports.terminal import add_row, console, counted, filled, heading, percent, safe, say, table
-from bootstrap.runs.exporting import label_corpus, ranked_facts
+from bootstrap.runs.exporting import label_corpus
+from bootstrap.runs.facts import ranked_facts
 from bootstrap.runs.preparing import Inputs
 from bootstrap.runs.recording import Observer
 from bootstrap.store.stored_run import StoredRun
@@ -41,8 +42,8 @@ class RunView(Observer):
             say(line)
         if loaded.found_candidates and loaded.seed_report.matched and not self._verbose:
             for seed in loaded.seed_report.found[:TOP]:
-                line = safe(f"  {seed.seed} ({seed.candidates:,}): ") + safe(seed.sentences[0], "dim")
-                console.print(line, no_wrap=True, overflow="ellipsis")
+                match = safe(f"  {seed.seed} ({seed.candidates:,}): ") + safe(seed.sentences[0], "dim")
+                console.print(match, no_wrap=True, overflow="ellipsis")
             say("  --verbose shows more of the seeds' sentences.", "dim")
         if functions:
             voted = np.count_nonzero(np.bincount(inputs.cast.votes.matrix.indices, minlength=1))

@@ -78,7 +78,7 @@ def _for_corpus(
     top["labels"] = list(labels or (found.labels if enough else found.labels + PLACEHOLDERS[found.kind]))
     if symmetric := [label for label in found.symmetric if label in top["labels"]]:
         top["symmetric"] = symmetric
-    sections = {"corpus": {}} | found.settings
+    sections: dict[str, dict[str, Any]] = {"corpus": {}} | found.settings
     sections["corpus"] = {"paths": [_path_from(folder, corpus)], **sections["corpus"]}
     files, notes = (
         {},
@@ -91,7 +91,7 @@ def _for_corpus(
         )
         sections["seeds"] = {"paths": [SEEDS_FILE]}
         notes.append(
-            f"The corpus has no labels, so the rows of {SEEDS_FILE} are placeholders that only show its form. "
+            f"The corpus has no labels, so the rows of {SEEDS_FILE} are placeholders to show its form. "
             f"Replace them{'' if labels else f', and the labels in {FILE_NAME},'} with what you know."
         )
     tables = "".join(f"\n[{section}]\n{_toml(keys)}" for section, keys in sections.items())

@@ -17,6 +17,10 @@ def escape(text: str) -> str:
     return _UNSTORABLE.sub(lambda found: f"{_MARK}{ord(found[0]):04x}", text)
 
 
+def unescape(text: str) -> str:
+    return _MARKED.sub(lambda found: chr(int(found[1], 16)), text)
+
+
 class AnyText(TypeDecorator[str]):
     impl = Text
     cache_ok = True
@@ -25,20 +29,20 @@ class AnyText(TypeDecorator[str]):
         return value and escape(value)
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and _MARKED.sub(lambda found: chr(int(found[1], 16)), value)
+        return value and unescape(value)
 
 
 class Json(TypeDecorator[Any]):
-    """JSON as ASCII text. PostgreSQL's own types refuse some values that Python's JSON holds."""
+    """JSON as text. PostgreSQL's own types refuse some values that Python's JSON holds."""
 
     impl = Text
     cache_ok = True
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
-        return None if value is None else json.dumps(value)
+        return None if value is None else escape(json.dumps(value, ensure_ascii=False))
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
-        return None if value is None else json.loads(value)
+        return None if value is None else json.loads(unescape(value))
 
 
 class Moment(TypeDecorator[datetime]):

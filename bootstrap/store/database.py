@@ -53,7 +53,7 @@ class Database:
         self.name = str(self.path or hide_passwords(str(self.url.set(drivername="postgresql"))))
         if self.path:
             # The driver's own transactions leave out reads and schema changes, so we begin them ourselves.
-            options = {"timeout": BUSY_SECONDS, "isolation_level": None}
+            options: dict[str, Any] = {"timeout": BUSY_SECONDS, "isolation_level": None}
             self.engine = create_engine(self.url, connect_args=options, poolclass=NullPool)
             return
         try:

@@ -1,42 +1,51 @@
 """A lock for each run, held while a process works on it. It ends with the process, however that ends."""
 
+import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
-from sqlalchemy import func, select
+from sqlalchemy import text
+from sqlalchemy.exc import DBAPIError
 
 from bootstrap.store.database import Database
 
-LOCK_SPACE = 0x626F6F74
-"""The first half of our advisory locks' keys on PostgreSQL."""
-
 Release = Callable[[], None]
+# Stores in different schemas of one database share its advisory locks, so the key names our own table.
+_KEY = "CAST(CAST(CAST('runs' AS regclass) AS oid) AS integer), CAST(:run AS integer)"
 
 
-def try_lock(database: Database, run_id: int, patience: float = 0) -> Release | None:
-    """Take a run's lock and return what releases it, or None if another holds it."""
-    attempt = _lock_file if database.path else _lock_on_server
+def lock(database: Database, run_id: int, patience: float) -> Release | None:
+    """Take a run's lock and return what releases it, or None if another process keeps it."""
     deadline = time.monotonic() + patience
-    while (release := attempt(database, run_id)) is None and time.monotonic() < deadline:
+    while (release := _try(database, run_id, tidy=True)) is None and time.monotonic() < deadline:
         time.sleep(0.05)
     return release
 
 
 def is_locked(database: Database, run_id: int) -> bool:
-    if release := try_lock(database, run_id):
+    if database.path and not _lock_path(database.path, run_id).exists():
+        return False
+    if release := _try(database, run_id, tidy=False):
         release()
     return release is None
 
 
-def _lock_file(database: Database, run_id: int) -> Release | None:
-    """An empty SQLite file makes a lock that works wherever the store itself does."""
-    import sqlite3
-
-    assert database.path
-    path = database.path.with_name(f"{database.path.name}-run{run_id}.lock")
+def _try(database: Database, run_id: int, tidy: bool) -> Release | None:
     with database.explained():
-        connection = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+        if database.path:
+            return _lock_file(_lock_path(database.path, run_id), tidy)
+        return _lock_on_server(database, run_id)
+
+
+def _lock_path(store: Path, run_id: int) -> Path:
+    return store.with_name(f"{store.name}-run{run_id}.lock")
+
+
+def _lock_file(path: Path, tidy: bool) -> Release | None:
+    """An empty SQLite file makes a lock that works wherever the store itself does."""
+    connection = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
     try:
         connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
     except sqlite3.OperationalError:
@@ -44,24 +53,23 @@ def _lock_file(database: Database, run_id: int) -> Release | None:
         return None
 
     def release() -> None:
-        with suppress(OSError):
-            path.unlink()
+        if tidy:
+            with suppress(OSError):
+                path.unlink()
         connection.close()
 
     return release
 
 
 def _lock_on_server(database: Database, run_id: int) -> Release | None:
-    with database.explained():
-        connection = database.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
-        if not connection.scalar(select(func.pg_try_advisory_lock(LOCK_SPACE, run_id))):
-            connection.close()
-            return None
+    connection = database.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+    if not connection.scalar(text(f"SELECT pg_try_advisory_lock({_KEY})"), {"run": run_id}):
+        connection.close()
+        return None
 
     def release() -> None:
-        # Closing alone would free the lock too, but only once the server has noticed.
-        with suppress(Exception):
-            connection.execute(select(func.pg_advisory_unlock(LOCK_SPACE, run_id)))
+        with suppress(DBAPIError):  # A lost connection has lost its lock too.
+            connection.execute(text(f"SELECT pg_advisory_unlock({_KEY})"), {"run": run_id})
         connection.close()
 
     return release

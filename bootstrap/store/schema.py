@@ -6,10 +6,11 @@ from sqlalchemy import Connection, func, inspect, select, text
 
 from bootstrap.core.errors import InputError
 from bootstrap.store.database import Database, StoreError
-from bootstrap.store.locks import LOCK_SPACE
 from bootstrap.store.tables import REVISION, VERSION_TABLE, WEIGHTS_VIEW, metadata
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+SCHEMA_LOCK = 0x626F6F74
+"""The PostgreSQL advisory lock that is held while the schema changes."""
 
 
 def check_schema(database: Database) -> bool:
@@ -32,7 +33,7 @@ def create_schema(database: Database) -> None:
         database.path.parent.mkdir(parents=True, exist_ok=True)
     with database.writing() as connection:
         if not database.path:
-            connection.execute(select(func.pg_advisory_xact_lock(LOCK_SPACE, 0)))
+            connection.execute(select(func.pg_advisory_xact_lock(SCHEMA_LOCK)))
         revision = _revision(database, connection)
         if revision is None:
             # The same result as the migrations give, without the time that importing Alembic takes.

@@ -1,11 +1,11 @@
 """A store: the runs of any number of tasks, which one is current, their reports and review labels."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import ColumnElement, Executable, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Executable, delete, func, insert, select, update
 
 from bootstrap.core.errors import InputError
 from bootstrap.store import tables
@@ -130,7 +130,7 @@ class Store:
         )
         self._write(delete(table).where(table.c.id == latest.scalar_subquery()))
 
-    def _read(self, query: Executable) -> list[Row[Any]]:
+    def _read(self, query: Executable) -> list[Any]:
         self._exists = self._exists or check_schema(self.database)
         if not self._exists:
             return []
@@ -166,13 +166,9 @@ class Store:
         if dead:
             rows = self._read(query)  # One may have ended well between the read and the look at its lock.
         current = {self.current_id(task) for task in {row.task for row in rows}}
+        records = [RunRecord(**row._asdict(), current=row.id in current) for row in rows]
         return [
-            RunRecord(
-                **row._asdict()
-                | {"current": row.id in current}
-                | ({"state": "interrupted"} if row.id in dead and row.state == "running" else {})
-            )
-            for row in rows
+            replace(r, state="interrupted") if r.id in dead and r.state == "running" else r for r in records
         ]
 
     def _finished(self, run_id: int, task: str | None) -> RunRecord:

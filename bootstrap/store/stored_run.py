@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Executable, Row, func, select
+from sqlalchemy import Executable, func, select
 
 from bootstrap.core.arrays import Ints
 from bootstrap.core.candidate import Candidate
@@ -144,7 +144,7 @@ class StoredRun:
         query = query.order_by(func.abs(table.c.weight).desc(), table.c.id).limit(limit)
         return [Weight(*row) for row in self._read(query)]
 
-    def _read(self, query: Executable) -> list[Row[Any]]:
+    def _read(self, query: Executable) -> list[Any]:
         with self._database.reading() as connection:
             return list(connection.execute(query))
 

@@ -21,7 +21,7 @@ from bootstrap.store import blobs, tables
 from bootstrap.store.columns import now
 from bootstrap.store.database import insert_rows
 from bootstrap.store.layout import Known, pack_iteration, pack_known
-from bootstrap.store.locks import Release, try_lock
+from bootstrap.store.locks import Release, lock
 from bootstrap.store.records import RunDetails, Weight
 from bootstrap.store.store import Store
 from bootstrap.store.tables import runs
@@ -159,7 +159,7 @@ class RunWriter:
 
 
 def _lock(store: Store, run_id: int) -> Release:
-    if (release := try_lock(store.database, run_id, PATIENCE)) is None:
+    if (release := lock(store.database, run_id, PATIENCE)) is None:
         raise InputError(f"Run {run_id} is going on in another process. Wait for it, or start a new run.")
     return release
 

@@ -1,0 +1,96 @@
+import pandas as pd
+import pytest
+from support.cli import exported, invoke
+from support.tasks import FORWARD, read_jsonl, relation_rows, relation_task, seed_pairs, text_rows
+
+import bootstrap
+
+WORDS_ONLY = {"features.encoder": "none"}
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def mail():
+    @bootstrap.labeling_function
+    def family(x):
+        return "ham" if "mother" in x.text or "dinner" in x.text else None
+
+    frame = pd.DataFrame(text_rows()[0])[["text"]]
+    functions = [family, bootstrap.keywords("offer", ["prize", "cash"], "spam")]
+    return bootstrap.run(
+        corpus=frame,
+        functions=functions,
+        labels=["ham", "spam"],
+        name="<b>mail",
+        settings=WORDS_ONLY,
+        quiet=True,
+    )
+
+
+def test_a_frame_and_functions_need_no_file(mail, capsys):
+    assert (mail.labels().label == list(text_rows()[1].values())).mean() > 0.95
+    assert mail.metrics.iteration.tolist() == list(range(len(mail.metrics))) and mail.metrics.f1.isna().all()
+    offers = mail.votes.to_numpy()[:, mail.votes.functions.index("offer")] == 1
+    assert offers.tolist() == mail.labels().text.str.contains("prize|cash").tolist()
+    assert capsys.readouterr().out == ""
+
+
+def test_predictions_line_up_with_the_frame(mail):
+    new = pd.DataFrame({"text": ["claim your bonus voucher", "homework tomorrow, thanks"]}, index=[9, 4])
+    assert mail.predict(new).label.to_dict() == {9: "spam", 4: "ham"}
+    assert mail.predict(new.text.tolist())["probabilities.spam"].gt(0.5).tolist() == [True, False]
+    assert mail.predict(new[:0]).label.tolist() == []
+
+
+def test_a_run_displays_as_text_and_as_escaped_html(mail):
+    assert repr(mail).startswith("Run 1 of <b>mail: 200 candidates")
+    assert "&lt;b&gt;mail" in mail._repr_html_() and "<table" in mail._repr_html_()
+
+
+def test_a_stored_run_opens_again_by_its_id(mail):
+    pd.testing.assert_frame_equal(bootstrap.open_run(run=mail.id).labels(), mail.labels())
+
+
+def test_frames_give_the_same_run_as_files(tmp_path):
+    rows, truth = relation_rows()
+    invoke("run", task := relation_task(tmp_path / "task", gold=80))
+    run = bootstrap.run(
+        corpus=pd.DataFrame(rows),
+        seeds=pd.DataFrame(seed_pairs(rows, truth), columns=["head", "tail", "label"]),
+        gold=pd.DataFrame(list(truth.items())[-80:], columns=["id", "label"]),
+        labels=["causes"],
+        settings={"features": {"encoder": "none"}},
+    )
+    assert run.export("rows.jsonl") == 300
+    assert read_jsonl(tmp_path / "rows.jsonl") == exported(task)
+    pd.testing.assert_frame_equal(run.metrics, bootstrap.open_run(task).metrics)
+    assert run.facts()["head"].tolist() == [fact["head"] for fact in exported(task, "--facts")]
+    assert set(run.promotions.id) >= set(run.labels().query("source == 'promoted'").id) != set()
+    assert run.weights.weight.abs().is_monotonic_decreasing
+    assert set(run.weights[run.weights.isfixed].kind) == {"given"} and FORWARD in set(run.patterns.label)
+
+
+def test_a_task_file_takes_overrides(tmp_path):
+    run = bootstrap.run(relation_task(tmp_path / "task"), settings={"loop.iterations": 0})
+    assert len(run.metrics) == 1 and run.task.loop.iterations == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"task": pd.DataFrame()}, "corpus="),
+        ({"corpus": ["a text"]}, "labels="),
+        ({"labels": ["a", "b"]}, "corpus"),
+        (
+            {"corpus": ["a"], "labels": ["a", "b"], "settings": {"loop.treshold": 1}},
+            "Did you mean 'threshold'",
+        ),
+    ],
+)
+def test_wrong_arguments_are_input_errors(arguments, message):
+    with pytest.raises(bootstrap.InputError, match=message):
+        bootstrap.run(**arguments)
