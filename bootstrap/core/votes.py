@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
@@ -18,6 +18,8 @@ class Votes:
     functions: tuple[str, ...]
     labels: tuple[str, ...]
     matrix: sparse.csc_array
+    versions: Mapping[str, str] = field(default_factory=dict)
+    """For the functions that have one, a text that changes when the function does."""
 
     @classmethod
     def from_columns(cls, columns: Iterable[tuple[str, Ints]], labels: Sequence[str], n_rows: int) -> Votes:
@@ -39,22 +41,24 @@ class Votes:
         return self.matrix.indices[span], self.matrix.data[span] - 1
 
     def take(self, rows: Ints) -> Votes:
-        return Votes(self.functions, self.labels, self.matrix[rows])
+        return Votes(self.functions, self.labels, self.matrix[rows], self.versions)
 
     def select(self, functions: Sequence[str]) -> Votes:
         columns = [self.functions.index(name) for name in functions]
-        return Votes(tuple(functions), self.labels, self.matrix[:, columns])
+        return Votes(tuple(functions), self.labels, self.matrix[:, columns], self.versions)
 
     def join(self, other: Votes) -> Votes:
         """These functions and another table's, on the same rows."""
         matrix = sparse.hstack([self.matrix, other.matrix], format="csc")
-        return Votes(self.functions + other.functions, self.labels, matrix)
+        return Votes(
+            self.functions + other.functions, self.labels, matrix, {**self.versions, **other.versions}
+        )
 
     def relabel(self, new_place: Ints, labels: Sequence[str]) -> Votes:
         """The same votes in another vocabulary, such as relations without their direction."""
         matrix = self.matrix.copy()
         matrix.data = (new_place[matrix.data - 1] + 1).astype(np.int16)
-        return Votes(self.functions, tuple(labels), matrix)
+        return Votes(self.functions, tuple(labels), matrix, self.versions)
 
     def to_numpy(self) -> Ints:
         """Snorkel's layout: rows x functions, -1 abstains."""

@@ -12,6 +12,7 @@ from bootstrap.core.arrays import ABSTAIN, Ints
 from bootstrap.core.candidate import Candidate
 from bootstrap.core.classes import NONE, Classes
 from bootstrap.core.errors import InputError
+from bootstrap.core.hashing import digest
 from bootstrap.core.protocols import Progress, Revoter, no_progress
 from bootstrap.core.settings.inputs import NlpSettings
 from bootstrap.core.settings.labeling import FunctionSettings
@@ -25,6 +26,7 @@ from bootstrap.labeling.frames import to_candidates
 from bootstrap.labeling.functions import AdaptiveFunction, CostlyFunction, Function
 from bootstrap.labeling.gathering import AnyFunction, Converter, gather, with_cache_key
 from bootstrap.labeling.revoting import Adaptive, Costly
+from bootstrap.labeling.rules import Rule
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,14 @@ def apply(
     table = vote(ready, candidates, make_asker(task))
     for note in skip_notes(dict(zip(names, (table == FAILED).sum(1).tolist(), strict=True))):
         warnings.warn(note, stacklevel=2)
-    return Votes.from_columns(zip(names, table, strict=True), task.classes.vote_names, len(candidates))
+    votes = Votes.from_columns(zip(names, table, strict=True), task.classes.vote_names, len(candidates))
+    return replace(votes, versions={f.name: version for f in ready if (version := _version(f))})
+
+
+def _version(f: Function) -> str | None:
+    return (
+        digest(f.pattern.pattern, int(f.pattern.flags), f.label, f.on) if isinstance(f, Rule) else f.version
+    )
 
 
 def _ready(given: Sequence[object], plugins: Plugins, text_column: str) -> list[Function]:

@@ -62,6 +62,7 @@ class AdditiveModel(ABC):
         self.n_classes = int(n_classes)
         self.functions: tuple[str, ...] = ()
         self.labels: tuple[str, ...] = ()
+        self._versions: dict[str, str] = {}
         self._fit: Fit | None = None
         self._cast = self._expected_right = np.zeros((0, self.n_classes))
 
@@ -88,6 +89,7 @@ class AdditiveModel(ABC):
         if not len(table):
             raise InputError("The votes have no rows to learn from.")
         self._fit, self.functions, self.labels = None, table.functions, table.labels
+        self._versions = dict(L.versions) if isinstance(L, Votes) else {}
         patterns = table.patterns()
         if y_gold is None and L_gold is not None:
             raise InputError("L_gold needs y_gold: the true class of each of its rows.")
@@ -159,6 +161,7 @@ class AdditiveModel(ABC):
             "model": type(self).__name__,
             "functions": self.functions,
             "labels": self.labels,
+            "versions": self._versions,
         }
         Path(path).write_bytes(orjson.dumps(head | {name: array.tolist() for name, array in arrays.items()}))
 
@@ -171,6 +174,7 @@ class AdditiveModel(ABC):
                 raise ValueError(f"it holds a {stored['model']} in format {stored['format']}")
             model = cls(len(stored["bias"]))
             model.functions, model.labels = tuple(stored["functions"]), tuple(stored["labels"])
+            model._versions = dict(stored["versions"])
             m, k = len(model.functions), model.n_classes
             shapes = {
                 "weights": (m, k, k),
@@ -207,6 +211,14 @@ class AdditiveModel(ABC):
             _require_same("functions", self.functions, names)
             order = [names.index(name) for name in self.functions]
             votes = votes.select(self.functions) if isinstance(votes, Votes) else np.asarray(votes)[:, order]
+        versions = votes.versions if isinstance(votes, Votes) else {}
+        if changed := [
+            x for x in names if x in versions and self._versions.get(x, versions[x]) != versions[x]
+        ]:
+            raise InputError(
+                f"These functions have changed since the label model was fitted: {', '.join(changed)}. "
+                "Fit it again."
+            )
         if isinstance(votes, Votes) and self.labels and votes.labels != self.labels:
             _require_same("labels", self.labels, votes.labels)
             votes = votes.relabel(np.array([self.labels.index(x) for x in votes.labels]), self.labels)

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import bootstrap
 from bootstrap.core.errors import InputError
 from bootstrap.core.votes import Votes
 from bootstrap.models.label_model import LabelModel
@@ -68,6 +69,22 @@ def test_a_stored_model_refuses_other_functions(tmp_path):
         model.predict_proba(named(names=["prize", "url", "short"]))
     with pytest.raises(InputError, match="fitted on 3 functions, but these votes have 2"):
         model.predict_proba(L[:, :2])
+
+
+def test_a_stored_model_refuses_functions_that_have_changed(tmp_path):
+    def votes(word, version):
+        functions = [
+            bootstrap.keywords("offer", [word], "spam"),
+            bootstrap.regex("link", "http", "spam"),
+            bootstrap.labeling_function(lambda x: "ham", name="short", version=version),
+        ]
+        return bootstrap.apply(functions, ["free gift", "see http"], labels=LABELS)
+
+    LabelModel(2).fit(votes("free", "1")).save(tmp_path / "model.json")
+    model = LabelModel.load(tmp_path / "model.json")
+    assert len(model.predict(votes("free", "1"))) == 2
+    with pytest.raises(InputError, match=r"fitted: offer, short\. Fit it again"):
+        model.predict(votes("gift", "2").take(np.array([0])))
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"format": 1, "model": "LabelModel"}', None])
