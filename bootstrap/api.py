@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
@@ -29,6 +29,10 @@ from bootstrap.runs.workspace import Workspace, open_store, open_task
 from bootstrap.store.records import StoredPromotion, Weight
 from bootstrap.store.stored_run import StoredRun
 
+if TYPE_CHECKING:
+    from bootstrap.evaluation.report import Findings, Report
+    from bootstrap.reports.quality.api import Shown
+
 _COUNTS = ("iteration", "promoted", "demoted", "accepted")
 _FIGURES = ("churn", "seed_recall", "positive_share", "accuracy", "precision", "recall", "f1", "ece")
 
@@ -36,7 +40,8 @@ _FIGURES = ("churn", "seed_recall", "positive_share", "accuracy", "precision", "
 class Run:
     """A finished run. ``stored`` has everything that the store keeps of it."""
 
-    def __init__(self, stored: StoredRun) -> None:
+    def __init__(self, stored: StoredRun, workspace: Workspace) -> None:
+        self._workspace = workspace
         self.stored, self.id, self.task = stored, stored.id, stored.task
         self.stop_reason: str = stored.stop.reason
         self.cutoff: float | None = stored.summaries[-1].cutoff
@@ -85,6 +90,18 @@ class Run:
         rows = (ranked_facts if facts else exported_rows)(self.stored, cutoff)
         inputs = inputs_of(self.stored, self.task)
         return write_output(rows, path, inputs, min_probability=min_probability).labels.total()
+
+    def report(self, **options: Any) -> "Shown[Report]":
+        """This run's quality report. The options are those of ``bootstrap.report``."""
+        from bootstrap.reports.quality.api import report
+
+        return report(self._workspace, run=self.id, **options)
+
+    def diagnose(self, **options: Any) -> "Shown[Findings]":
+        """What holds this run back. The options are those of ``bootstrap.diagnose``."""
+        from bootstrap.reports.quality.api import diagnose
+
+        return diagnose(self._workspace, run=self.id, **options)
 
     @property
     def votes(self) -> Votes:
@@ -163,16 +180,18 @@ def run(
     workspace = Workspace(chosen, open_store(db, chosen))
     given = Given(corpus, seeds, gold, [functions] if callable(functions) else list(functions))
     with nullcontext() if quiet else progress_bars() as bar:
-        return Run(run_task(workspace, given, RunView(bar) if bar else None, resume=resume))
+        return Run(run_task(workspace, given, RunView(bar) if bar else None, resume=resume), workspace)
 
 
 def open_run(task: str | Path | None = None, run: int | None = None, *, db: str | Path | None = None) -> Run:
     """A stored run: the task's current one, or that with the id ``run``. An id needs no task."""
     if task is not None:
-        return Run(open_task(task, db).run(run))
+        workspace = open_task(task, db)
+        return Run(workspace.run(run), workspace)
     if run is None:
         raise InputError('Give a task, as in open_run("task.toml"), or an id, as in open_run(run=3).')
-    return Run(open_store(db).run(None, run))
+    stored = (store := open_store(db)).run(None, run)
+    return Run(stored, Workspace(stored.task, store))
 
 
 def _task_without_file(corpus: Any, seeds: Any, overrides: Mapping[str, Any]) -> Task:

@@ -51,6 +51,11 @@ def test_a_run_displays_as_text_and_as_escaped_html(mail):
     assert "&lt;b&gt;mail" in mail._repr_html_() and "<table" in mail._repr_html_()
 
 
+def test_a_run_without_a_file_has_a_report_and_a_diagnosis(mail):
+    assert mail.report().stop_reason == mail.stop_reason
+    assert "mail" in mail.diagnose().to_markdown()
+
+
 def test_a_stored_run_opens_again_by_its_id(mail):
     pd.testing.assert_frame_equal(bootstrap.open_run(run=mail.id).labels(), mail.labels())
 

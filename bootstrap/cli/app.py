@@ -1,6 +1,7 @@
 """The `bootstrap` command. Each command imports what it needs when it is called, so start-up is quick."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -101,6 +102,8 @@ for _name in COMMAND_MODULES:
 
 
 def main() -> None:
+    # Imports and corpora make many objects and few cycles, so frequent searches for cycles are wasted.
+    gc.set_threshold(500_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -109,3 +112,5 @@ def main() -> None:
         # A fault of ours. Python's own status, 1, would read as a failed quality gate.
         _print_traceback()
         sys.exit(BootstrapError.exit_status)
+    finally:
+        gc.freeze()  # And so is the last one, on the way out.
