@@ -93,8 +93,8 @@ def _number(value: float | None) -> float:
 
 
 def _contrast(first: Evidence, other: Evidence) -> Contrast:
-    row_in_other = {x.id: row for row, x in enumerate(other.dataset.candidates)}
-    twin = np.array([row_in_other.get(x.id, -1) for x in first.dataset.candidates])
+    row_in_other = {(x.id, x.text): row for row, x in enumerate(other.dataset.candidates)}
+    twin = np.array([row_in_other.get((x.id, x.text), -1) for x in first.dataset.candidates])
     paired = np.zeros(len(first.holdout.rows), bool)
     if first.classes.names == other.classes.names:
         held = np.full(len(other.dataset) + 1, -1)  # The spare last place answers for rows with no twin.

@@ -5,16 +5,18 @@ from typing import Literal
 import numpy as np
 
 from bootstrap.evaluation.evidence import Evidence, confidence
-from bootstrap.evaluation.metrics import Record, share
+from bootstrap.evaluation.metrics import Figure, Record, share
 
 UNDECIDED = 0.4, 0.6
-MOST_UNDECIDED = 0.6
+MOST_UNDECIDED = 0.45
 """Of the rows that reach 0.4, the share that may stay undecided."""
 FEWEST_EXAMPLES = 5
 """Distinct rows with a seed, gold label or vote, for each label."""
 MOST_OVERCLAIM = 0.15
 """How far the confident rows' mean probability may lie above the top of their precision's interval."""
-MOST_DISAGREEMENT = 0.5
+LEAST_LEAD = 0.1
+"""How far held-back seed recall must lie above the share labelled positive, which is what chance gives."""
+MOST_DISAGREEMENT = 1 / 3
 MOST_DRIFT = 0.15
 """How far a figure that the loop should keep may fall from its best."""
 
@@ -50,6 +52,11 @@ def _positive_evidence(run: Evidence) -> Diagnosis | None:
         )
     elif run.stop.reason == "no_signal":
         evidence = run.stop.message
+    elif (recall := run.last.seed_recall) is not None and recall - run.last.positive_share < LEAST_LEAD:
+        evidence = (
+            f"The seeds teach little about each other: {recall:.0%} are found again when held back, "
+            f"while {run.last.positive_share:.0%} of all rows are labelled positive."
+        )
     else:
         return None
     return Diagnosis(
@@ -78,7 +85,7 @@ def _negative_evidence(run: Evidence) -> Diagnosis | None:
     elif (
         not len(holdout.rows)
         and not any(negatives)
-        and run.last.positive_share > 0.5 * len(classes.labels) ** 0.25
+        and run.last.positive_share > 1 - 0.5 ** len(classes.labels)
     ):
         evidence = (
             f"{run.last.positive_share:.0%} of all rows are labelled positive, which is rarely true of pairs."
@@ -134,12 +141,7 @@ def _drift(run: Evidence) -> Diagnosis | None:
             f"{best.seed_recall:.0%} to {last.seed_recall:.0%} and the share labelled positive from "
             f"{best.positive_share:.0%} to {last.positive_share:.0%}."
         )
-    elif (
-        peak.f1
-        and last.final
-        and last.final.f1.interval
-        and peak.f1 > max(last.final.f1.interval[1], (last.f1 or 0) + MOST_DRIFT / 3)
-    ):
+    elif peak.final and last.final and _clearly_above(peak.final.f1, last.final.f1):
         evidence = f"Holdout F1 fell from {peak.f1:.2f} in iteration {peak.iteration} to {last.f1:.2f}."
     else:
         return None
@@ -151,6 +153,13 @@ def _drift(run: Evidence) -> Diagnosis | None:
         "`bootstrap explain` traces a wrong promotion "
         "to its seed; a negative seed or gold label stops it.",
     )
+
+
+def _clearly_above(high: Figure, low: Figure) -> bool:
+    """Each lies outside the other's interval."""
+    if high.value is None or low.value is None or not high.interval or not low.interval:
+        return False
+    return high.value > low.interval[1] and low.value < high.interval[0]
 
 
 def _local_optimum(run: Evidence) -> Diagnosis | None:

@@ -47,7 +47,7 @@ class Shift(Record):
 
     @property
     def excess(self) -> float:
-        return max(self.size - self.chance, 0)
+        return max(self.size - self.chance, 0.0)
 
 
 def shifts(classes: Classes, run: Sample, batch: Sample) -> list[Shift]:

@@ -27,6 +27,7 @@ class Evidence:
     iterations: Sequence[IterationSummary]
     stop: Stop
     votes: Votes
+    """Of the task's own functions. The built-in ones only repeat what was accepted."""
     model_probabilities: Floats
     """The final model's: for holdout rows as ``predict`` gives them, for the rest without their own label."""
     exported: Predictions

@@ -1,5 +1,6 @@
 """What a report shows, apart from how: the terminal, Markdown and HTML all walk these blocks."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Tone = Literal["plain", "good", "warning", "bad", "strong", "quiet"]
+COMMAND = re.compile(r"`(bootstrap [\w .-]+)`")
+"""Splits prose from the commands in it, which a page sets as code."""
 
 
 class Cell(NamedTuple):
@@ -66,6 +69,8 @@ class Document(NamedTuple):
     sections: Sequence[Section]
     headline: Sequence[tuple[str, Cell]] = ()
     """The few figures that the page shows large. Its tables hold them too."""
+    alerts: Sequence[Note] = ()
+    """What a reader must know before any figure."""
 
 
 def share(value: float | None) -> str:
@@ -76,8 +81,8 @@ def share(value: float | None) -> str:
     return percent(value, 1 if value and value < 0.1 else 0)
 
 
-def signed(value: float | None) -> str:
-    return UNDEFINED if value is None else f"{value:+z.2f}"
+def signed(value: float | None, digits: int = 2) -> str:
+    return UNDEFINED if value is None else f"{value:+z.{digits}f}"
 
 
 def figure(shown: Figure, tone: Tone = "plain") -> Cell:

@@ -8,7 +8,7 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from bootstrap.reports.document import Block, Document, Plot
+from bootstrap.reports.document import COMMAND, Block, Document, Plot
 from bootstrap.reports.plots import picture
 from bootstrap.reports.terminal import printable
 
@@ -37,7 +37,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else printable(value),
     )
-    environment.filters |= {"by_kind": _by_kind, "image": _image}
+    environment.filters |= {"by_kind": _by_kind, "image": _image, "around_commands": COMMAND.split}
     return environment
 
 

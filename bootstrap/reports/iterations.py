@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rich.table import Table as RichTable
+from rich.console import RenderableType
 
 from bootstrap.evaluation.metrics import wilson
 from bootstrap.evaluation.summary import IterationSummary
@@ -13,7 +13,7 @@ from bootstrap.reports.terminal import counted, number
 _METRICS = {"Acc": "accuracy", "Prec": "precision", "Recall": "recall", "F1": "f1", "ECE": "ece"}
 
 
-def iteration_table(summaries: Sequence[IterationSummary]) -> RichTable:
+def iteration_table(summaries: Sequence[IterationSummary]) -> RenderableType:
     return rich_table(describe_iterations(summaries))
 
 

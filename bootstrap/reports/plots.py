@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 COLOURS = "#2563b0", "#d9730d", "#2a8a5f", "#8a56ac", "#c23b4e", "#6b7685"
 INK, FAINT = "#3d4652", "#e3e7ec"
+_STYLES = "o-", "s--", "^:"
+"""Lines that coincide stay visible."""
 _PANEL = 3.7, 2.8
 
 
@@ -30,13 +32,13 @@ def lines(
     """Figures that have intervals get a band. Undefined ones leave a gap."""
 
     def draw(axes: "Axes") -> None:
-        for (name, points), colour in zip(series.items(), cycle(COLOURS)):
+        for (name, points), colour, style in zip(series.items(), cycle(COLOURS), cycle(_STYLES)):
             figures = [p if isinstance(p, Figure) else Figure(value=p) for p in points]
             places = range(start, start + len(figures))
             axes.plot(
                 places,
                 [_or_gap(f.value) for f in figures],
-                "o-",
+                style,
                 color=colour,
                 ms=4,
                 label=name,

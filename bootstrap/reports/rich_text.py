@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from rich.console import Group
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -17,24 +18,25 @@ STYLES = {"plain": "", "good": "green", "warning": "yellow", "bad": "red", "stro
 def print_document(document: Document, *, full: bool = False) -> None:
     console.print(safe(document.title, "bold"))
     terminal.say(document.subtitle, "dim")
+    _print_blocks(document.alerts, full)
     for section in document.sections:
         blocks = [block for block in section.blocks if isinstance(block, Table | Note)]
         if not blocks or (section.detail and not full):
             continue
         console.print()
         console.print(safe(section.title, "bold underline"))
-        for block in blocks:
-            console.print()
-            if isinstance(block, Note):
-                console.print(_note(block), soft_wrap=not console.is_terminal)
-            else:
-                _print_table(block, None if full else block.brief)
+        _print_blocks(blocks, full)
     if not full and (hidden := [s.title.lower() for s in document.sections if s.detail and s.blocks]):
         console.print()
         terminal.say(f"--full adds: {', '.join(hidden)}.", "dim")
 
 
-def rich_table(table: Table) -> RichTable:
+def rich_table(table: Table) -> Group:
+    """The caption takes the screen's width, not that of a narrow table."""
+    return Group(_grid(table), *([safe(table.caption, "dim")] if table.caption else []))
+
+
+def _grid(table: Table) -> RichTable:
     """A cell's details stand beside it where the screen has room, else under it."""
     beside = _lay_out(table, beside=True)
     fits = console.measure(beside, options=console.options.update_width(10_000)).maximum <= console.width
@@ -42,7 +44,7 @@ def rich_table(table: Table) -> RichTable:
 
 
 def _lay_out(table: Table, *, beside: bool) -> RichTable:
-    shown = terminal.table(title=table.title, caption=table.caption)
+    shown = terminal.table()
     rows = table.cells
     columns = [_column([row[at] for row in rows], beside) for at in range(len(table.headers))]
     for at, (header, cells) in enumerate(zip(table.headers, columns, strict=True)):
@@ -67,11 +69,19 @@ def _column(cells: Sequence[Cell], beside: bool) -> list[Text]:
     return texts
 
 
+def _print_blocks(blocks: Sequence[Table | Note], full: bool) -> None:
+    for block in blocks:
+        console.print()
+        if isinstance(block, Note):
+            console.print(_note(block), soft_wrap=not console.is_terminal)
+        else:
+            _print_table(block, None if full else block.brief)
+
+
 def _print_table(table: Table, limit: int | None) -> None:
-    """Title and caption take the screen's width, not that of a narrow table."""
     if table.title:
         console.print(safe(table.title, "bold"))
-    console.print(rich_table(replace(table, title="", caption="", rows=table.rows[:limit])))
+    console.print(_grid(replace(table, rows=table.rows[:limit])))
     if limit and len(table.rows) > limit:
         terminal.say(f"--full shows {counted(len(table.rows) - limit, 'more row')}.", "dim")
     if table.caption:

@@ -27,7 +27,7 @@ def test_pairing_finds_a_gain_that_separate_intervals_hide():
     assert contrast.differences.accuracy.value == pytest.approx(0.1)
     assert contrast.differences.accuracy.interval == pytest.approx((0.04, 0.16), abs=0.015)
     assert contrast.same_holdout and sum(change.rows for change in contrast.label_changes) == 10
-    assert "better +0.10" in render_markdown(describe_comparison(found))
+    assert "better +0.100" in render_markdown(describe_comparison(found))
 
 
 def test_it_lists_what_differs_and_says_when_the_holdouts_do():

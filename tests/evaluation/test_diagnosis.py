@@ -14,6 +14,7 @@ HEALTHY = {
 FAULTS = [
     ("features", {"probabilities": forward([0.55 if true else 0.05 for true in TRUE])}),
     ("positive_evidence", {"seeds": {0: 1, 1: 1}}),
+    ("positive_evidence", {"steps": [STEADY | {"seed_recall": 0.2}]}),
     ("positive_evidence", {"stop": "no_signal"}),
     ("negative_evidence", {"probabilities": forward([0.9] * 120 + [0.05] * 180)}),
     ("negative_evidence", {"holdout": {}, "steps": [{"positive_share": 0.8}]}),

@@ -20,7 +20,7 @@ from bootstrap.reports.quality.run import describe_report
 from bootstrap.reports.quality.sweep import describe_sweep
 from bootstrap.runs.reporting.evidence import evidence_of
 from bootstrap.runs.reporting.report import batch_report, run_report
-from bootstrap.runs.workspace import open_store, open_task
+from bootstrap.runs.workspace import Workspace, open_store, open_task
 
 Values = TypeVar("Values", bound=Record)
 Place = str | Path
@@ -62,7 +62,7 @@ class Shown(Generic[Values]):
 
 
 def report(
-    task: Place,
+    task: Place | Workspace,
     *,
     on: Any = None,
     labels: Any = None,
@@ -75,7 +75,7 @@ def report(
     progress: Progress = no_progress,
 ) -> Shown[Report]:
     """The quality of a task's current run; with ``on``, a path or table, also on that new batch."""
-    workspace = open_task(task, db)
+    workspace = _open(task, db)
     gates, slices = ([given] if isinstance(given, str) else given for given in (gates, slices))
     if on is not None:
         found = batch_report(
@@ -99,7 +99,7 @@ def report(
 
 
 def diagnose(
-    task: Place,
+    task: Place | Workspace,
     *,
     bias_variance: bool = False,
     labels: Any = None,
@@ -111,7 +111,7 @@ def diagnose(
     progress: Progress = no_progress,
 ) -> Shown[Findings]:
     """Why a run falls short. Giving ``labels`` for its corpus asks for bias and variance too."""
-    workspace, parts = open_task(task, db), None
+    workspace, parts = _open(task, db), None
     found = run_report(workspace, run, knowledge_base=knowledge_base)
     if bias_variance or unlisted or labels is not None:
         from bootstrap.runs.reporting.resampling import measure_bias_variance
@@ -155,3 +155,7 @@ def compare(*runs: int, task: Place | None = None, db: Place | None = None) -> S
     stored = [store.run(None, run) for run in dict.fromkeys(runs)]
     found = comparison.compare([evidence_of(run) for run in stored], [run.fingerprints for run in stored])
     return Shown("comparison", found, describe_comparison(found))
+
+
+def _open(task: Place | Workspace, db: Place | None) -> Workspace:
+    return task if isinstance(task, Workspace) else open_task(task, db)

@@ -73,11 +73,13 @@ def _gain(metric: str, gap: Figure) -> Cell:
     if gap.value is None or gap.interval is None:
         return Cell(UNDEFINED)
     low, high = gap.interval
-    detail = (f"{signed(low)} to {signed(high)}, n={gap.count:,}",)
+    detail = f"({signed(low, 3)} to {signed(high, 3)})", f"n={gap.count:,}"
     if low <= 0 <= high:
-        return Cell(signed(gap.value), detail)
+        return Cell(signed(gap.value, 3), detail)
     better = (gap.value < 0) == (metric in LOWER_IS_BETTER)
-    return Cell(f"{'better' if better else 'worse'} {signed(gap.value)}", detail, "good" if better else "bad")
+    return Cell(
+        f"{'better' if better else 'worse'} {signed(gap.value, 3)}", detail, "good" if better else "bad"
+    )
 
 
 def _label_changes(first: int, contrast: Contrast) -> Block:

@@ -5,19 +5,16 @@ from bootstrap.evaluation.report import Report
 from bootstrap.evaluation.scorers import OperatingPoint, Scorer
 from bootstrap.reports.document import Block, Cell, Document, Note, Section, Table, figure
 from bootstrap.reports.plots import precision_recall
-from bootstrap.reports.quality.parts import holdout_note
+from bootstrap.reports.quality.parts import alerts
 from bootstrap.reports.terminal import counted, number
 
 
 def describe_diagnosis(report: Report, parts: BiasVariance | None = None) -> Document:
-    warnings = (
-        [Note(report.unreliable, "bad", "The probabilities are unreliable.")] if report.unreliable else []
-    )
     sections = [
-        Section("Diagnosis", [*warnings, *causes(report), *holdout_note(report.holdout)]),
+        Section("Diagnosis", causes(report)),
         Section("Bias and variance", _bias_variance(parts) if parts else []),
     ]
-    return Document(f"{report.task}, run {report.run}", report.stop_message, sections)
+    return Document(f"{report.task}, run {report.run}", report.stop_message, sections, alerts=alerts(report))
 
 
 def causes(report: Report) -> list[Block]:

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from bootstrap.evaluation.analysis import FunctionRow
 from bootstrap.evaluation.breakdowns import ENOUGH_POSITIVES, HoldoutSize, ProfileRow
 from bootstrap.evaluation.metrics import METRICS, Metrics
+from bootstrap.evaluation.report import Report
 from bootstrap.evaluation.summary import IterationSummary
 from bootstrap.reports.document import Cell, Note, Table, figure, share
 from bootstrap.reports.terminal import UNDEFINED, counted, number
 
 METRIC_TITLES = dict(zip(METRICS, ("Accuracy", "Precision", "Recall", "F1", "Brier", "ECE"), strict=True))
 MODELS = {"majority": "Majority vote", "label_model": "Label model", "final": "Final model"}
-READING = "Under each figure: its 95% interval, and the rows it rests on. A dash is undefined."
+READING = "Each figure has its 95% interval and the rows that it rests on. A dash is undefined."
 
 
 def metrics_table(
@@ -31,6 +32,13 @@ def profile_table(title: str, columns: Mapping[str, Sequence[ProfileRow]], capti
     body = [[label, *(column.get(label, UNDEFINED) for column in cells)] for label in labels]
     totals = ["All", *(number(sum(row.count for row in rows)) for rows in columns.values())]
     return Table(title, ["Label", *columns], [*body, [Cell(text, tone="strong") for text in totals]], caption)
+
+
+def alerts(report: Report) -> list[Note]:
+    doubts = (
+        [Note(report.unreliable, "bad", "The probabilities are unreliable.")] if report.unreliable else []
+    )
+    return doubts if report.batch else doubts + holdout_note(report.holdout)
 
 
 def holdout_note(size: HoldoutSize) -> list[Note]:
@@ -65,5 +73,5 @@ def function_grid(title: str, columns: Mapping[str, IterationSummary]) -> Table:
     names = dict.fromkeys(name for column in cells for name in column)
     rows = [[Cell(name), *(column.get(name, Cell(UNDEFINED)) for column in cells)] for name in names]
     measured = any(summary.final for summary in columns.values())
-    caption = "Under each count: the share of its votes on the holdout that are right." if measured else ""
+    caption = "With each count: the share of its votes on the holdout that are right." if measured else ""
     return Table(title, ["Function", *columns], rows, caption, brief=12)

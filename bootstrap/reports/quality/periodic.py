@@ -30,8 +30,6 @@ def batch_blocks(report: Report) -> list[Block]:
             "Label a sample, or run again with it in the corpus."
         )
         blocks.append(Note(text, "warning", "This batch differs from the run's corpus."))
-    if report.unreliable:
-        blocks.append(Note(report.unreliable, "bad", "The run's probabilities are unreliable."))
     if batch.metrics:
         blocks.append(
             metrics_table(
@@ -68,7 +66,7 @@ def trend_blocks(report: Report) -> list[Block]:
         for at, p in enumerate(points)
     ]
     headers = ["Made (UTC)", "Batch", "Run", "Rows", *(title.replace(" ", "\n") for title in series), "Gates"]
-    blocks: list[Block] = [Table("", headers, rows[::-1], text_columns=(1,), brief=_MOST_ROWS)]
+    blocks: list[Block] = [Table("", headers, rows[::-1], text_columns=(0, 1), brief=_MOST_ROWS)]
     if len(points) > 1:
         blocks += _changes(points[-2], points[-1])
         blocks += [plots.lines("Figures over the reports", "Report", series, start=1)] if series else []
@@ -91,7 +89,7 @@ def gate_blocks(report: Report) -> list[Block]:
 
 
 def _shift(shift: Shift) -> list[Cell | str]:
-    excess = Cell(number(float(shift.excess)), tone="bad" if shift.excess > NOTABLE else "plain")
+    excess = Cell(number(shift.excess), tone="bad" if shift.excess > NOTABLE else "plain")
     return [_KINDS[shift.kind], shift.name, share(shift.run), share(shift.batch), number(shift.size), excess]
 
 

@@ -14,8 +14,8 @@ from bootstrap.reports.quality.parts import (
     METRIC_TITLES,
     MODELS,
     READING,
+    alerts,
     function_grid,
-    holdout_note,
     metrics_table,
     profile_table,
 )
@@ -60,7 +60,7 @@ def describe_report(report: Report) -> Document:
         f"{counted(report.rows, 'candidate')}, {counted(report.holdout.rows, 'holdout label')}, "
         f"threshold {report.threshold:g}."
     )
-    return Document(f"{report.task}, run {report.run}", subtitle, sections, _headline(report))
+    return Document(f"{report.task}, run {report.run}", subtitle, sections, _headline(report), alerts(report))
 
 
 def _headline(report: Report) -> list[tuple[str, Cell]]:
@@ -87,8 +87,6 @@ def _iterations(report: Report) -> Iterator[Block]:
     steps = report.iterations
     yield describe_iterations(steps)
     yield Note(report.stop_message, lead="Stopped.")
-    if report.unreliable:
-        yield Note(report.unreliable, "bad", "The probabilities are unreliable.")
     if report.last.conflicts:
         yield Note(
             f"{counted(report.last.conflicts, 'row')} given as none would otherwise have been promoted.",
@@ -119,11 +117,12 @@ def _iterations(report: Report) -> Iterator[Block]:
 
 def _quality(report: Report) -> Iterator[Block]:
     last, size = report.last, report.holdout
-    yield from holdout_note(size)
     if last.final and last.majority and last.label_model:
         rows = [(title, getattr(last, key)) for key, title in MODELS.items()]
         rows += [("Final, with votes", last.exported)] if last.exported != last.final else []
-        caption = f"{READING} `predict` uses the final model; `export` joins the votes to it."
+        caption = (
+            f"{READING} `bootstrap predict` uses the final model; `bootstrap export` joins the votes to it."
+        )
         caption += " Rows are weighted to stand for the whole corpus." if size.weighted else ""
         caption += (
             f" Recall counts {counted(size.missed, 'fact')} that never became a candidate."
@@ -202,7 +201,7 @@ def _weights(report: Report) -> list[Block]:
         for w in report.weights
     ]
     headers = ["id", "isfixed", "initvalue", "cardinality", "description", "weight"]
-    caption = "The largest first. The store's SQL view `weights` has them all."
+    caption = "The largest first. The store's SQL view named weights has them all."
     return [Table("", headers, rows, caption, text_columns=(3, 4), brief=10)] if rows else []
 
 

@@ -56,6 +56,9 @@ def _quality(runs: Mapping[str, Report]) -> list[Block]:
     for key, title in reversed(MODELS.items()):
         rows = [(name, getattr(report.last, key)) for name, report in runs.items()]
         blocks.append(metrics_table(title, "Threshold", rows, READING if key == "final" else ""))
+    if first.cross_validated:
+        rows = [(name, report.cross_validated) for name, report in runs.items()]
+        blocks.append(metrics_table("Final model, cross-validated on the training gold", "Threshold", rows))
     by_class = [
         [Cell(c.label), *(figure(r.last.classes[at].f1) for r in runs.values())]
         for at, c in enumerate(first.last.classes)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bootstrap.core.arrays import ABSTAIN
 from bootstrap.core.candidate import Candidate
 from bootstrap.core.errors import InputError, suggest
 from bootstrap.core.protocols import Progress
@@ -103,6 +104,10 @@ def _shared_votes(
 ) -> tuple[Votes, Votes]:
     """The run's and the batch's, for the fixed functions that both have."""
     votes, fixed = cast_votes(run.task, plugins, candidates).votes, run.details.fixed_functions
+    if any(x.votes for x in candidates):  # A vote that came with the corpus may be missing only by chance.
+        silent = {name for x in run.candidates for name in x.votes} - set(votes.functions)
+        columns = ((name, np.full(len(votes), ABSTAIN)) for name in sorted(silent))
+        votes = votes.join(Votes.from_columns(columns, votes.labels, len(votes)))
     shared = [name for name in fixed if name in votes.functions]
     if absent := len(fixed) - len(shared):
         notes.append(

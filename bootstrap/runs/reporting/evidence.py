@@ -2,6 +2,7 @@
 
 from bootstrap.evaluation.evidence import Evidence
 from bootstrap.evaluation.metrics import Predictions
+from bootstrap.labeling import builtin
 from bootstrap.runs.exporting import label_corpus
 from bootstrap.store.stored_run import StoredRun
 
@@ -9,7 +10,8 @@ from bootstrap.store.stored_run import StoredRun
 def evidence_of(run: StoredRun) -> Evidence:
     probabilities = run.iteration.model_scores.probabilities.copy()
     probabilities[run.holdout.rows] = run.holdout_scores.probabilities
-    exported = label_corpus(run)
+    exported, votes = label_corpus(run), run.iteration.votes
+    built_in = {function.name for function in builtin.labeling_functions(run.task)}
     return Evidence(
         run=run.id,
         task=run.task,
@@ -17,7 +19,7 @@ def evidence_of(run: StoredRun) -> Evidence:
         holdout=run.holdout,
         iterations=run.summaries,
         stop=run.stop,
-        votes=run.iteration.votes,
+        votes=votes.select([name for name in votes.functions if name not in built_in]),
         model_probabilities=probabilities,
         exported=Predictions(exported.labels, exported.scores.probabilities),
     )

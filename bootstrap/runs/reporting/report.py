@@ -77,7 +77,11 @@ def stored_report(
         from bootstrap.runs.reporting.knowledge import score_against
 
         scorer = score_against(knowledge_base, run, evidence)
-    weights = tuple(WeightRow(**weight._asdict()) for weight in run.weights(WEIGHTS))
+    weights = tuple(
+        WeightRow(**weight._asdict())
+        for at, weight in enumerate(run.weights())
+        if at < WEIGHTS or weight.isfixed
+    )
     return build_report(evidence, slices, scorer).model_copy(
         update={"weights": weights, "skipped": run.details.skipped}
     )
