@@ -28,6 +28,11 @@ INTERRUPTED = 130
 class Commands(TyperGroup):
     """Ends every failure with one message and the exit status for its kind."""
 
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for command in self.commands.values():  # A long summary wraps, where it would have been cut short.
+            command.short_help = (command.help or "").partition("\n")[0]
+        super().format_commands(ctx, formatter)
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)

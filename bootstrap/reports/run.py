@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -58,7 +59,7 @@ class RunView(Observer):
 
     def iteration(self, summary: IterationSummary) -> None:
         self._summaries.append(summary)
-        self._bar.above = iteration_table(self._summaries)
+        self._bar.above = Padding(iteration_table(self._summaries), (1, 0), expand=False)
 
 
 def show_run(
@@ -112,22 +113,20 @@ def _fact_table(run: StoredRun) -> Table | None:
     made = table("Head", *(["Relation"] if several else []), "Tail", ">p", "Evidence", title="Top new facts")
     for fact in islice((fact for fact in ranked_facts(run) if fact["new"]), TOP):
         names = [fact["head"], *([fact["label"]] if several else []), fact["tail"]]
-        add_row(
-            made,
-            *(safe(name, limit=22) for name in names),
-            fact["probability"],
-            _excerpt(fact["evidence"][0]),
-        )
+        chance = ">0.99" if fact["probability"] > 0.99 else fact["probability"]  # An estimate is never sure.
+        add_row(made, *(safe(name, limit=18) for name in names), chance, _excerpt(fact["evidence"]))
     return made
 
 
-def _excerpt(evidence: dict[str, Any]) -> Text:
-    """From the first mention to the second, which is where a relation is mostly stated."""
-    text, (start, first_end), (second_start, end) = evidence["text"], evidence["e1"], evidence["e2"]
-    between = safe(text[first_end:second_start], "dim", 70)
-    return Text.assemble(
-        safe(text[start:first_end], limit=30), between, safe(text[second_start:end], limit=30)
-    )
+def _excerpt(evidence: Sequence[dict[str, Any]]) -> Text:
+    """From the first mention to the second, in the shortest of the best sentences."""
+    shown = min(evidence[:3], key=lambda item: item["e2"][1] - item["e1"][0])
+    text, (start, first_end), (second_start, end) = shown["text"], shown["e1"], shown["e2"]
+    between = text[first_end:second_start]
+    if len(between) > 60:
+        between = f"{between[:35].rpartition(' ')[0]} … {between[-20:].partition(' ')[2]}"
+    first, second = safe(text[start:first_end], limit=30), safe(text[second_start:end], limit=30)
+    return Text.assemble(first, safe(between, "dim"), second)
 
 
 def _pattern_table(run: StoredRun) -> Table:

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 
 from rich.table import Table
-from rich.text import Text
 
 from bootstrap.reports.terminal import console, filled, say
 from bootstrap.store.records import RunRecord
 
 
 def run_table(records: Sequence[RunRecord]) -> Table:
-    """Columns that would say the same on every line, or nothing, are left out."""
     columns: dict[str, list[object]] = {
         ">Run": [f"{'* ' if r.current else ''}{r.id}" for r in records],
         "Task": [r.task for r in records],
@@ -24,9 +22,9 @@ def run_table(records: Sequence[RunRecord]) -> Table:
     title = None
     if len({r.task for r in records}) == 1:
         title = f"Runs of {columns.pop('Task')[0]}"
-    made = filled(columns, zip(*columns.values(), strict=True), title)
-    made.caption = Text("* marks the current run. F1 is the holdout's.", "dim")
-    return made
+    else:
+        del columns[">Rows"]  # To leave room for the tasks' names.
+    return filled(columns, zip(*columns.values(), strict=True), title)
 
 
 def _state(record: RunRecord) -> str:
@@ -47,6 +45,7 @@ def show_runs(records: Sequence[RunRecord], store: str) -> None:
         )
         return
     console.print(run_table(records))
+    say("* marks the current run. F1 is the holdout's.", "dim")
     for record in {record.task: record for record in records if not record.sweep}.values():
         if record.resumable:
             cause = f" {record.error}" if record.error else ""

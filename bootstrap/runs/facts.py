@@ -16,6 +16,8 @@ from bootstrap.store.stored_run import StoredRun
 
 DAMPING = 0.8
 """Sentences about one pair share their errors, so each counts for this much of the one before it."""
+SENTENCES = 40
+"""The most that count for a fact. Later ones are damped to nearly nothing."""
 FAINT = 0.05
 """A mention that is less likely than this adds nothing to its fact."""
 EVIDENCE = 10
@@ -90,6 +92,8 @@ def _distinct(statements: list[_Statement]) -> list[_Statement]:
     first: dict[str, _Statement] = {}
     for statement in statements:
         first.setdefault(fold(statement.candidate.text), statement)
+        if len(first) == SENTENCES:
+            break
     return list(first.values())
 
 

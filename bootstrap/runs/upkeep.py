@@ -12,6 +12,7 @@ from bootstrap.core.errors import InputError, suggest
 # BOOTSTRAP_CACHE may name a folder that holds other things, so only these are ever counted or deleted.
 SECTIONS = {
     "encoders": "encoders, converted to 8 bits",
+    "projections": "each corpus's vectors, reduced and factorised",
     "sentences": "candidates found in raw text",
     "vectors": "the encoder's vectors for each row",
     "votes": "the answers of costly and versioned functions",

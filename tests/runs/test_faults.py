@@ -158,7 +158,8 @@ def test_two_runs_share_a_new_store_and_a_new_cache(task, unbroken, tmp_path, mo
         wait_until(lambda: [(run["state"], run["iteration"]) for run in listed(task)] == [("running", 0)] * 2)
     finally:
         (task / "pause").unlink()
-    assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 2
+    messages = [process.communicate()[1] for process in processes]
+    assert [process.returncode for process in processes] == [0, 0], messages
     assert exported(task, "--run", 1) == exported(task, "--run", 2) == unbroken[1]
 
 

@@ -1,0 +1,45 @@
+"""One worker against two, on Python labeling functions. The workers' start-up counts.
+
+Usage: python benchmarks/workers.py [ROWS]
+"""
+
+import random
+import sys
+from difflib import SequenceMatcher
+from time import perf_counter
+
+import bootstrap
+from bootstrap.core.task_file import make_task
+from bootstrap.engine import Engine
+from bootstrap.labeling.voting import cast_votes
+from bootstrap.runs.wiring import plugins_for
+
+WORDS = ["claim", "your", "free", "prize", "now", "see", "you", "at", "lunch", "call", "me", "back", "today"]
+
+
+def resembles(phrase):
+    def vote(x):
+        return "spam" if SequenceMatcher(None, phrase, x.text).ratio() > 0.5 else None
+
+    return bootstrap.labeling_function(vote, name=phrase)
+
+
+def main(rows=60_000):
+    rng = random.Random(0)
+    candidates = [bootstrap.Candidate(str(at), " ".join(rng.choices(WORDS, k=12))) for at in range(rows)]
+    functions = [resembles(" ".join(rng.sample(WORDS, 5))) for _ in range(5)]
+    seconds, votes = {}, {}
+    for workers in (1, 2):
+        task = make_task(
+            {"name": "w", "kind": "text", "labels": ["ham", "spam"], "engine": {"workers": workers}}
+        )
+        plugins, started = plugins_for(task), perf_counter()
+        with Engine(task.engine) as engine:
+            votes[workers] = cast_votes(task, plugins, candidates, functions, engine).votes.to_numpy()
+        seconds[workers] = perf_counter() - started
+        print(f"engine.workers = {workers}: {seconds[workers]:.1f} s")
+    print(f"{seconds[1] / seconds[2]:.2f}x on {rows:,} rows; same votes: {(votes[1] == votes[2]).all()}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
