@@ -24,7 +24,9 @@ LEVELS = {
     "autocorrelation": (0.5, 0.8, 1.0),
     "labelled_share": (0.05, 0.15, 0.45),
 }
-PARTS = [(source, part) for source in ("learning", "inference") for part in ("bias", "variance")]
+PARTS = [(source, part) for source in ("learning", "inference") for part in ("bias", "variance")] + [
+    ("total", "error")
+]
 POSITIVE, PHRASES, TESTED = 0.25, 30, 0.2
 
 
@@ -80,7 +82,7 @@ def measure(world: World, count: int, resamples: int) -> dict[str, BiasVariance]
 
 
 def plot(results: dict[World, dict[str, BiasVariance]], path: Path) -> None:
-    figure = Figure((12, 9), layout="constrained")
+    figure = Figure((12, 11), layout="constrained")
     grid = figure.subplots(len(PARTS), len(LEVELS), sharex="col", sharey="row")
     for row, (source, part) in zip(grid, PARTS, strict=True):
         row[0].set_ylabel(f"{source} {part}")
@@ -108,7 +110,7 @@ def main() -> None:
         print(world)
         for method, found in results[world].items():
             parts = (f"{s} {p} {getattr(getattr(found, s), p):.4f}" for s, p in PARTS)
-            print(f"  {method:<15}{', '.join(parts)}, error {found.total.error:.4f}", flush=True)
+            print(f"  {method:<15}{', '.join(parts)}", flush=True)
     plot(results, args.out)
 
 

@@ -15,7 +15,7 @@ FEWEST_EXAMPLES = 5
 MOST_OVERCLAIM = 0.15
 """How far the confident rows' mean probability may lie above the top of their precision's interval."""
 LEAST_LEAD = 0.1
-"""How far held-back seed recall must lie above the share labelled positive, which is what chance gives."""
+"""How far held-back seed recall must lie above what chance gives."""
 MOST_DISAGREEMENT = 1 / 3
 MOST_DRIFT = 0.15
 """How far a figure that the loop should keep may fall from its best."""
@@ -52,10 +52,10 @@ def _positive_evidence(run: Evidence) -> Diagnosis | None:
         )
     elif run.stop.reason == "no_signal":
         evidence = run.stop.message
-    elif (recall := run.last.seed_recall) is not None and recall - run.last.positive_share < LEAST_LEAD:
+    elif (recall := run.last.seed_recall) is not None and recall - run.last.chance_recall < LEAST_LEAD:
         evidence = (
             f"The seeds teach little about each other: {recall:.0%} are found again when held back, "
-            f"while {run.last.positive_share:.0%} of all rows are labelled positive."
+            f"where chance would give {run.last.chance_recall:.0%}."
         )
     else:
         return None
@@ -132,10 +132,10 @@ def _features(run: Evidence) -> Diagnosis | None:
 
 def _drift(run: Evidence) -> Diagnosis | None:
     last = run.last
-    leads = [(s.seed_recall - s.positive_share, s) for s in run.iterations if s.seed_recall is not None]
+    leads = [(s.seed_recall - s.chance_recall, s) for s in run.iterations if s.seed_recall is not None]
     lead, best = max(leads, key=lambda item: item[0], default=(0, last))
     peak = max(run.iterations, key=lambda s: s.f1 or 0)
-    if last.seed_recall is not None and lead - (last.seed_recall - last.positive_share) > MOST_DRIFT:
+    if last.seed_recall is not None and lead - (last.seed_recall - last.chance_recall) > MOST_DRIFT:
         evidence = (
             f"From iteration {best.iteration} to {last.iteration}, held-back seed recall went from "
             f"{best.seed_recall:.0%} to {last.seed_recall:.0%} and the share labelled positive from "

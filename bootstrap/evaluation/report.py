@@ -111,6 +111,11 @@ class Sweep(Record):
     reports: tuple[Report, ...]
 
 
+def latest_figures(trend: Sequence[TrendPoint]) -> dict[str, float]:
+    """Each figure from the last report that had it, so an unlabelled batch does not break the chain."""
+    return {name: value for point in trend for name, value in point.figures.items() if value is not None}
+
+
 def build_report(run: Evidence, slice_by: Sequence[str] = (), knowledge: Scorer | None = None) -> Report:
     size = breakdowns.holdout_size(run)
     seed_matches, others = breakdowns.seeds_apart(run) or (None, None)

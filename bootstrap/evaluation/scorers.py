@@ -1,18 +1,24 @@
 """Two ways to score relations: each mention against its label, and each fact against what is known."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from bootstrap.core.arrays import Bools, Floats, Ints
 from bootstrap.core.classes import Classes
+from bootstrap.core.text import fold
 from bootstrap.evaluation.evidence import Evidence, confidence
+from bootstrap.evaluation.facts import fact_doubt
 from bootstrap.evaluation.metrics import Figure, Record, share, weights_of
 
 _CURVE_POINTS = 200
 
 Pair = tuple[str, str]
+_Mentions = list[tuple[float, str]]
+"""Probability and text, the likeliest first."""
 
 
 class Fact(NamedTuple):
@@ -71,7 +77,8 @@ def sentential(run: Evidence) -> Scorer | None:
     if not len(holdout.rows):
         return None
     right, true = run.classes.decide(probabilities, 0) == holdout.labels, holdout.labels > 0
-    ranking = _Ranking(confidence(run.classes, probabilities), right, true, holdout.weights, holdout.missed)
+    best = confidence(run.classes, probabilities)
+    ranking = _Ranking(best, best, right, true, holdout.weights, holdout.missed)
     return _scorer("sentential", "holdout", ranking, run.last.cutoff or 0)
 
 
@@ -83,7 +90,7 @@ def aggregate_on_holdout(run: Evidence) -> Scorer | None:
     if not withheld:
         return None
     weights = {fact.pair: float(weight) for fact, weight in sorted(withheld, key=lambda item: -item[1])}
-    extracted = {fact: p for fact, p in _extracted(run).items() if fact.pair in weights}
+    extracted = _extracted(run, weights.__contains__)
     true = {fact for fact, _ in withheld if fact.relation}
     ranking = _rank(extracted, true, None if run.holdout.weights is None else weights, run.holdout.missed)
     return _scorer("aggregate", "holdout", ranking, run.last.cutoff or 0)
@@ -92,7 +99,7 @@ def aggregate_on_holdout(run: Evidence) -> Scorer | None:
 def aggregate_on_knowledge(run: Evidence, known: Iterable[Fact], seeded: Collection[Pair] = ()) -> Scorer:
     """``seeded`` are the seed pairs, of which the dataset knows only those found in the corpus."""
     taught = _taught_pairs(run) | {_unordered(*pair) for pair in seeded}
-    extracted = {fact: p for fact, p in _extracted(run).items() if fact.pair not in taught}
+    extracted = _extracted(run, lambda pair: pair not in taught)
     true, in_corpus = {f for f in known if f.relation and f.pair not in taught}, {f.pair for f in extracted}
     reachable = {fact for fact in true if fact.pair in in_corpus}
     ranking = _rank(extracted, reachable, None, len(true) - len(reachable))
@@ -115,12 +122,17 @@ def _taught_pairs(run: Evidence) -> set[Pair]:
     return {fact.pair for fact in _facts(run, rows, run.dataset.given[rows])}
 
 
-def _extracted(run: Evidence) -> dict[Fact, float]:
-    """Each mention's best fact, at the probability of its best mention."""
-    best = confidence(run.classes, run.exported.probabilities)
-    rows = np.argsort(best, kind="stable")
-    facts = _facts(run, rows, run.classes.decide(run.exported.probabilities, 0)[rows])
-    return dict(zip(facts, best[rows].tolist(), strict=True))
+def _extracted(run: Evidence, wanted: Callable[[Pair], bool]) -> dict[Fact, _Mentions]:
+    """The wanted pairs' mentions, each under its best fact."""
+    classes, probabilities, key = run.classes, run.exported.probabilities, cache(fold)
+    best, labels = confidence(classes, probabilities).tolist(), classes.decide(probabilities, 0).tolist()
+    found = defaultdict(list)
+    for x, label, probability in zip(run.dataset.candidates, labels, best, strict=True):
+        if x.e1 and x.e2:
+            names = key(x.e1.entity or x.e1.text), key(x.e2.entity or x.e2.text)
+            if wanted(_unordered(*names)):
+                found[fact_of(classes, *names, label)].append((probability, x.text))
+    return {fact: sorted(mentions, reverse=True) for fact, mentions in found.items()}
 
 
 class _Ranking(NamedTuple):
@@ -128,13 +140,15 @@ class _Ranking(NamedTuple):
 
     probabilities: Floats
     """NaN for a true fact whose pair was only ever given another class."""
+    best_mention: Floats
+    """What the run's cut-off is applied to."""
     right: Bools
     true: Bools
     weights: Floats | None
     missed: int
 
-    def at(self, cutoff: float) -> OperatingPoint:
-        claimed, weights = self.probabilities >= cutoff, self.weights
+    def at(self, cutoff: float, scores: Floats) -> OperatingPoint:
+        claimed, weights = scores >= cutoff, self.weights
         return OperatingPoint(
             probability=cutoff,
             precision=share(self.right[claimed], None if weights is None else weights[claimed]),
@@ -163,13 +177,15 @@ class _Ranking(NamedTuple):
 
 
 def _rank(
-    extracted: dict[Fact, float], true: set[Fact], weights: dict[Pair, float] | None, missed: int
+    extracted: dict[Fact, _Mentions], true: set[Fact], weights: dict[Pair, float] | None, missed: int
 ) -> _Ranking:
     facts = [*extracted, *sorted(true - extracted.keys())]
-    probabilities = np.array([extracted.get(fact, np.nan) for fact in facts])
+    probabilities, best = np.full((2, len(facts)), np.nan)
+    probabilities[: len(extracted)] = [1 - fact_doubt(mentions) for mentions in extracted.values()]
+    best[: len(extracted)] = [mentions[0][0] for mentions in extracted.values()]
     is_true = np.array([fact in true for fact in facts], bool)
     by_fact = None if weights is None else np.array([weights[fact.pair] for fact in facts])
-    return _Ranking(probabilities, is_true & ~np.isnan(probabilities), is_true, by_fact, missed)
+    return _Ranking(probabilities, best, is_true & ~np.isnan(probabilities), is_true, by_fact, missed)
 
 
 def _scorer(
@@ -178,7 +194,7 @@ def _scorer(
     ranking: _Ranking,
     cutoff: float,
 ) -> Scorer:
-    curve, below = ranking.curve(), ranking.probabilities < cutoff
+    curve, below = ranking.curve(), ranking.best_mention < cutoff
     lost = LostRecall(
         found=int((ranking.right & ~below).sum()),
         below_cutoff=int((ranking.right & below).sum()),
@@ -188,8 +204,8 @@ def _scorer(
     return Scorer(
         name=name,
         against=against,
-        at_cutoff=ranking.at(cutoff),
-        at_highest_recall=ranking.at(curve[-1].probability) if curve else None,
+        at_cutoff=ranking.at(cutoff, ranking.best_mention),
+        at_highest_recall=ranking.at(curve[-1].probability, ranking.probabilities) if curve else None,
         curve=tuple(curve),
         lost=lost,
     )

@@ -33,6 +33,8 @@ class IterationSummary(Record):
     held_back: int = 0
     """How many seeds ``seed_recall`` rests on."""
     positive_share: float
+    chance_recall: float = 0
+    """The seed recall of labelling as many rows at random."""
     disagreement: float | None
     unreliable: str | None
     conflicts: int
@@ -68,6 +70,7 @@ def summarise(
         seed_recall=iteration.seed_recall,
         held_back=iteration.held_back,
         positive_share=iteration.positive_share,
+        chance_recall=iteration.positive_share / len(classes.labels),
         disagreement=iteration.disagreement,
         unreliable=iteration.unreliable,
         conflicts=len(iteration.conflicts),

@@ -30,7 +30,7 @@ def describe_iterations(summaries: Sequence[IterationSummary]) -> Table:
         columns["Seed recall"] = [share(s.seed_recall) for s in summaries]
         remarks.append(
             f"Seed recall is estimated on {_held_back(summaries[-1])}; "
-            "it should stay well above the share positive."
+            f"chance would give {share(summaries[-1].chance_recall)}."
         )
     if any(s.positive_share < 1 or s.seed_recall is not None for s in summaries):
         columns["Share positive"] = [share(s.positive_share) for s in summaries]

@@ -49,7 +49,8 @@ def lines(
                 axes.fill_between(places, low, high, color=colour, alpha=0.12, linewidth=0)
         axes.set(xlabel=xlabel, ylim=(0, top))
         axes.locator_params("x", integer=True, min_n_ticks=1, nbins=6)
-        _legend(axes)
+        if len(series) > 1:
+            _legend(axes)
 
     return Plot(title, draw)
 

@@ -63,7 +63,10 @@ def _column(cells: Sequence[Cell], beside: bool) -> list[Text]:
     widths = [max(map(len, parts)) for parts in zip_longest(*(cell.detail for cell in cells), fillvalue="")]
     texts = []
     for cell in cells:
-        padded = [part.rjust(width) for part, width in zip_longest(cell.detail, widths, fillvalue="")]
+        padded = [
+            part.rjust(width)
+            for part, width in zip([*cell.detail, *[""] * len(widths)], widths, strict=False)
+        ]
         details = (safe(part, "dim") for part in (padded if beside else cell.detail))
         texts.append(Text(" " if beside else "\n").join([safe(cell.text, STYLES[cell.tone]), *details]))
     return texts

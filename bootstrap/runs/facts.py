@@ -2,24 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
 from bootstrap.core.candidate import Candidate, Mention
 from bootstrap.core.errors import InputError
-from bootstrap.core.text import fold
+from bootstrap.evaluation.facts import FAINT, distinct_sentences, fact_doubt
 from bootstrap.runs.exporting import GIVEN, label_corpus
 from bootstrap.runs.rows import DIGITS, Row, label_probability, place_of
 from bootstrap.store.stored_run import StoredRun
 
-DAMPING = 0.8
-"""Sentences about one pair share their errors, so each counts for this much of the one before it."""
-SENTENCES = 40
-"""The most that count for a fact. Later ones are damped to nearly nothing."""
-FAINT = 0.05
-"""A mention that is less likely than this adds nothing to its fact."""
 EVIDENCE = 10
 """The most sentences listed for a fact."""
 
@@ -81,20 +74,11 @@ def _statements(run: StoredRun, cutoff: float | None) -> dict[Fact, list[_Statem
 
 
 def _doubt(statements: list[_Statement]) -> float:
-    """The chance that none of the sentences states the fact."""
-    return prod(1 - statement.probability * DAMPING**at for at, statement in enumerate(_distinct(statements)))
+    return fact_doubt([(statement.probability, statement.candidate.text) for statement in statements])
 
 
 def _distinct(statements: list[_Statement]) -> list[_Statement]:
-    """A sentence counts once, however often it was copied and however many mentions it has."""
-    if len(statements) == 1:
-        return statements
-    first: dict[str, _Statement] = {}
-    for statement in statements:
-        first.setdefault(fold(statement.candidate.text), statement)
-        if len(first) == SENTENCES:
-            break
-    return list(first.values())
+    return [statements[at] for at in distinct_sentences([s.candidate.text for s in statements])]
 
 
 def _known(run: StoredRun, fact: Fact) -> bool:

@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 from support.evidence import CAUSES, SPAM, evidence, forward, two_way
 
+from bootstrap.core.task_file import with_settings
 from bootstrap.evaluation.diagnosis import diagnose
 
 TRUE = [1] * 60 + [0] * 240
@@ -35,6 +37,12 @@ def test_each_fault_is_named_alone(cause, fault):
 )
 def test_a_healthy_run_has_no_diagnosis(harmless):
     assert diagnose(evidence(CAUSES, **HEALTHY | harmless)) == []
+
+
+def test_several_relations_may_label_more_rows_positive_than_they_recall_seeds():
+    task = with_settings(CAUSES, {"labels": ["a", "b", "c"], "symmetric": ["a", "b", "c"]})
+    seeds, steps = {row: 1 + row % 3 for row in range(18)}, [{"seed_recall": 0.7, "positive_share": 0.75}]
+    assert diagnose(evidence(task, np.eye(4)[np.arange(100) % 4], seeds=seeds, steps=steps)) == []
 
 
 def test_a_text_class_that_nothing_votes_for_is_named():

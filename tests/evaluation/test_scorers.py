@@ -70,6 +70,15 @@ def test_a_knowledge_base_judges_only_pairs_withheld_from_the_seeds():
     assert (found.at_cutoff.precision.hits, found.at_cutoff.precision.count) == (1, 3)
 
 
+def test_several_sentences_raise_a_facts_rank_but_do_not_carry_it_over_the_cut_off():
+    run = evidence(
+        CAUSES, forward([0.4, 0.4, 0.45]), pairs=[("rain", "mud"), ("rain", "mud"), ("fog", "art")]
+    )
+    found = aggregate_on_knowledge(run, [Fact("rain", "mud", 1)])
+    assert (found.curve[0].probability, found.curve[0].precision) == (pytest.approx(1 - 0.6 * 0.68), 1)
+    assert (found.at_cutoff.precision.count, found.lost.below_cutoff) == (0, 1)
+
+
 def test_a_long_curve_is_thinned_and_keeps_its_end():
     scores = np.linspace(0.01, 1, 3000)
     curve = sentential(evidence(CAUSES, forward(scores), holdout=dict.fromkeys(range(3000), 1))).curve

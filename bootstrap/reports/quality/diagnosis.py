@@ -3,7 +3,7 @@
 from bootstrap.evaluation.bias_variance import BiasVariance
 from bootstrap.evaluation.report import Report
 from bootstrap.evaluation.scorers import OperatingPoint, Scorer
-from bootstrap.reports.document import Block, Cell, Document, Note, Section, Table, figure
+from bootstrap.reports.document import Block, Cell, Document, Note, Section, Table, Tone, figure
 from bootstrap.reports.plots import precision_recall
 from bootstrap.reports.quality.parts import alerts
 from bootstrap.reports.terminal import counted, number
@@ -23,7 +23,9 @@ def causes(report: Report) -> list[Block]:
         blocks += [Note(found.evidence, "warning", f"{found.title}."), Note(found.next_step, lead="Next:")]
     if not blocks:
         checked = "features, positive and negative evidence, convergence, agreement of the folds, and drift"
-        blocks.append(Note(f"Checked: {checked}.", "good", "No fault found."))
+        caveat = "" if report.holdout.rows else " Without labels, a run can pass these and still be poor."
+        tone: Tone = "plain" if caveat or report.unreliable else "good"
+        blocks.append(Note(f"Checked: {checked}.{caveat}", tone, "No fault found."))
     if report.scorers:
         fates = {
             "Found": "found",

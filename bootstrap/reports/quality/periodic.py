@@ -1,9 +1,11 @@
 """A new batch against the run, the trend over reports, and the gates."""
 
+from collections.abc import Sequence
+
 from bootstrap.evaluation.drift import NOTABLE, Shift
 from bootstrap.evaluation.gates import BATCH, Verdict
 from bootstrap.evaluation.metrics import METRICS
-from bootstrap.evaluation.report import Report, TrendPoint
+from bootstrap.evaluation.report import Report, TrendPoint, latest_figures
 from bootstrap.reports import plots
 from bootstrap.reports.document import Block, Cell, Note, Table, share, signed
 from bootstrap.reports.quality.parts import METRIC_TITLES, READING, metrics_table
@@ -68,8 +70,8 @@ def trend_blocks(report: Report) -> list[Block]:
     headers = ["Made (UTC)", "Batch", "Run", "Rows", *(title.replace(" ", "\n") for title in series), "Gates"]
     blocks: list[Block] = [Table("", headers, rows[::-1], text_columns=(0, 1), brief=_MOST_ROWS)]
     if len(points) > 1:
-        blocks += _changes(points[-2], points[-1])
-        blocks += [plots.lines("Figures over the reports", "Report", series, start=1)] if series else []
+        blocks += _changes(points)
+        blocks += [plots.lines(title, "Report", {title: values}, start=1) for title, values in series.items()]
     return blocks
 
 
@@ -93,13 +95,14 @@ def _shift(shift: Shift) -> list[Cell | str]:
     return [_KINDS[shift.kind], shift.name, share(shift.run), share(shift.batch), number(shift.size), excess]
 
 
-def _changes(before: TrendPoint, after: TrendPoint) -> list[Note]:
+def _changes(points: Sequence[TrendPoint]) -> list[Note]:
+    before, after = latest_figures(points[:-1]), points[-1].figures
     titles = {
         "f1": "holdout F1",
         **{BATCH + name: f"batch {METRIC_TITLES[name]}" for name in METRICS},
         "batch.drift": "drift",
     }
-    pairs = [(title, before.figures.get(key), after.figures.get(key)) for key, title in titles.items()]
+    pairs = [(title, before.get(key), after.get(key)) for key, title in titles.items()]
     moved = [
         f"{title} {signed(new - old)}" for title, old, new in pairs if old is not None and new is not None
     ]

@@ -67,7 +67,7 @@ def _headline(report: Report) -> list[tuple[str, Cell]]:
     last, batch = report.last, report.batch
     metrics = batch.metrics if batch else last.final
     shown = [
-        (METRIC_TITLES[name], figure(metrics[name]))
+        (f"{METRIC_TITLES[name]}, {'batch' if batch else 'holdout'}", figure(metrics[name]))
         for name in ("f1", "precision", "recall", "ece")
         if metrics
     ]

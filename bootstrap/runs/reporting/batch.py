@@ -40,7 +40,7 @@ def score_batch(
     )
     loaded = load_labelled(run.task, plugins, source, labels, column)
     candidates, truth = loaded.dataset.candidates, loaded.holdout
-    notes += [note for note in loaded.notes if "gold.column" not in note]
+    notes += [note for note in loaded.notes if "gold.column" not in note and note not in run.details.notes]
 
     predictor, chunks = Predictor(run), []
     for start in range(0, len(candidates), CHUNK):

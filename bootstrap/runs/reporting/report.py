@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from bootstrap.core.protocols import Progress, no_progress
 from bootstrap.evaluation.drift import drift_figures
 from bootstrap.evaluation.gates import BATCH, Gate, figures_of, judge, parse_gates, require_judged
-from bootstrap.evaluation.report import Report, TrendPoint, WeightRow, build_report
+from bootstrap.evaluation.report import Report, TrendPoint, WeightRow, build_report, latest_figures
 from bootstrap.runs.reporting.evidence import evidence_of
 from bootstrap.runs.workspace import Workspace
 from bootstrap.store.store import Store
@@ -38,10 +38,7 @@ def run_report(
     report = _judged(
         workspace.store, _report(workspace, workspace.run(run_id), slices, knowledge_base), wanted
     )
-    periodic = record and any(
-        verdict.first or (gate.change and verdict.passed is not None)
-        for gate, verdict in zip(wanted, report.gates, strict=True)
-    )
+    periodic = record and any(gate.change == "drop_since_last" for gate in wanted) and report.last.final
     return _recorded(workspace.store, report) if periodic else report
 
 
@@ -110,9 +107,7 @@ def _figures(report: Report) -> dict[str, float | None]:
 
 def _judged(store: Store, report: Report, gates: Sequence[Gate]) -> Report:
     earlier = trend(store, report.task)
-    # Each figure's latest value, so that an unlabelled batch in between does not break the chain.
-    last = {name: value for point in earlier for name, value in point.figures.items() if value is not None}
-    verdicts = judge(gates, _figures(report), last)
+    verdicts = judge(gates, _figures(report), latest_figures(earlier))
     judged = [verdict.passed for verdict in verdicts if verdict.passed is not None]
     return report.model_copy(
         update={"gates": tuple(verdicts), "passed": all(judged) if judged else None, "trend": earlier}

@@ -90,7 +90,9 @@ class Experiment:
         used, numbers = np.unique(seeds.seeds[inside], return_inverse=True)
         places = np.searchsorted(rows, seeds.rows[inside])
         matches = SeedMatches(places, seeds.labels[inside], numbers, [seeds.keys[at] for at in used])
-        dataset = Dataset(self.dataset.classes, [candidates[row] for row in rows], matches, gold[rows])
+        dataset = Dataset(
+            self.dataset.classes, [candidates[row] for row in rows.tolist()], matches, gold[rows]
+        )
         # A costly function is not asked again: its answers in the run count as fixed votes.
         revoters = [r for r in cast_votes(self.task, self.plugins, []).revoters if not isinstance(r, Costly)]
         fixed = [name for name in self.votes.functions if name not in {revoter.name for revoter in revoters}]
@@ -126,7 +128,7 @@ def measure_bias_variance(
     truth[test] = run.holdout.labels
     if labels is not None:
         loaded = load_labelled(run.task, plugins, None, labels, None)
-        ids = (loaded.dataset.candidates[row].id for row in loaded.holdout.rows)
+        ids = (loaded.dataset.candidates[row].id for row in loaded.holdout.rows.tolist())
         truth[[run.row_of(name) for name in ids]] = loaded.holdout.labels
         untaught = np.flatnonzero(
             (truth >= 0) & ~np.isin(dataset.original, dataset.original[dataset.given >= 0])
