@@ -134,7 +134,7 @@ def measure_bias_variance(
             (truth >= 0) & ~np.isin(dataset.original, dataset.original[dataset.given >= 0])
         )
         luck = draw(
-            (run.candidates[row].doc_id or run.candidates[row].text for row in untaught),
+            (run.candidates[row].doc_id or run.candidates[row].text for row in untaught.tolist()),
             run.task.random_seed,
             "test",
         )
