@@ -125,7 +125,7 @@ def _features(run: Evidence) -> Diagnosis | None:
         cause="features",
         title="Too few features",
         evidence=evidence,
-        next_step=f"Read them with `bootstrap errors --between {low} {high}`. {encoder}, "
+        next_step=f"Read them with `bootstrap errors TASK --between {low} {high}`. {encoder}, "
         "or write a function for what tells them apart.",
     )
 
