@@ -35,6 +35,13 @@ _CONFIG: dict[str, Any] = {
     # A function that holds the interpreter for minutes is slow, not dead.
     "distributed.scheduler.worker-ttl": None,
 }
+# A local worker's input is a pipe from us. It closes when we end, however we end, and so ends the worker.
+_WORKER = """
+import os, threading
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start()
+from distributed.cli.dask_worker import main
+main()
+"""
 _on_this_thread = threading.local()
 
 
@@ -177,6 +184,8 @@ def _check_versions(client: Client) -> None:
 @contextmanager
 def local_cluster(count: int) -> Iterator[Cluster]:
     """A scheduler in this process, and workers beside it. All listen on loopback only."""
+    if count > (most := max(8, 4 * CPU_COUNT)):
+        raise InputError(f"engine.workers is {count}, on {CPU_COUNT} cores. Set it to at most {most}.")
     with ExitStack() as stack:
         stack.enter_context(_quiet_dask())
         folder = stack.enter_context(TemporaryDirectory(prefix="bootstrap-", ignore_cleanup_errors=True))
@@ -201,7 +210,7 @@ class _LocalWorkers:
     """Plain subprocesses. Dask's own would import the user's script again, and so start its run again."""
 
     def __init__(self, address: str, count: int, folder: Path) -> None:
-        self._command = [sys.executable, "-P", "-m", "distributed.cli.dask_worker", address]
+        self._command = [sys.executable, "-P", "-c", _WORKER, address]
         self._command += ["--no-nanny", "--nthreads=1", "--memory-limit=0", "--death-timeout=30"]
         self._command += ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
         self._command += [f"--local-directory={folder}"]
@@ -214,12 +223,12 @@ class _LocalWorkers:
         self._processes = [self._start() for _ in range(count)]
 
     def _start(self) -> subprocess.Popen[bytes]:
-        # In a session of its own, a worker does not get the terminal's Ctrl-C; it ends with its scheduler.
+        # In a session of its own, a worker does not get the terminal's Ctrl-C, which is ours to handle.
         with self._log.open("ab") as log:
             return subprocess.Popen(
                 self._command,
                 env=self._environment,
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 stderr=log,
                 start_new_session=True,
             )
@@ -234,10 +243,11 @@ class _LocalWorkers:
                     f"Workers keep dying, the last with status {process.returncode} after logging "
                     f"{last_words!r}. Memory may be short. {_ONE_PROCESS}"
                 )
+            process.communicate()
             self._spare_lives -= 1
             self._processes[at] = self._start()
 
     def stop(self) -> None:
         for process in self._processes:
             process.kill()
-            process.wait()
+            process.communicate()

@@ -1,14 +1,16 @@
 import os
 import socket
+import subprocess
 import sys
 import threading
 import types
+from contextlib import suppress
 from itertools import count, islice
 
 import psutil
 import pytest
 from distributed import LocalCluster
-from support.cli import exported, invoke, refusal
+from support.cli import exported, invoke, refusal, wait_until
 from support.tasks import relation_rows, relation_task, write_jsonl
 
 from bootstrap import engine as engine_module
@@ -26,6 +28,15 @@ def led(x):
     if x.id == "r0":
         pathlib.Path(__file__).with_name("voter").write_text(str(os.getpid()))
     return "causes(e1,e2)" if "led to" in x.between else None
+"""
+SCRIPT = """
+import time
+from bootstrap.core.settings.task import EngineSettings
+from bootstrap.engine import Engine
+
+print("started", flush=True)
+with Engine(EngineSettings(workers=2)) as engine:
+    list(engine.map(lambda seconds: print("working", flush=True) or time.sleep(seconds), [60]))
 """
 
 
@@ -107,6 +118,27 @@ def test_a_killed_worker_s_part_is_done_again(two, tmp_path):
 def test_a_part_that_kills_every_worker_is_an_error_and_no_hang(two):
     with pytest.raises(BootstrapError, match="died"):
         list(two.map(lambda part: os._exit(1), [1]))
+
+
+def test_far_more_workers_than_cores_are_refused():
+    with Engine(EngineSettings(workers=100_000)) as engine, pytest.raises(InputError, match="at most"):
+        list(engine.map(abs, [1]))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs POSIX signals")
+def test_an_unguarded_script_runs_once_and_its_workers_die_with_it(tmp_path):
+    (script := tmp_path / "script.py").write_text(SCRIPT)
+    with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE, text=True) as process:
+        lines = [process.stdout.readline() for _ in range(2)]
+        workers = psutil.Process(process.pid).children()
+        process.kill()
+    assert lines == ["started\n", "working\n"] and len(workers) == 2
+    wait_until(lambda: not any(map(is_alive, workers)), seconds=20)
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
 
 
 def test_the_default_stays_in_this_process_for_small_work():

@@ -46,10 +46,16 @@ class Commands(TyperGroup):
             raise
         except OSError as error:
             raise _fail(*_describe(error), error) from None
+        except Exception as error:
+            if isinstance(vars(error).get("message"), str):  # A usage error quotes the arguments.
+                vars(error)["message"] = hide_passwords(vars(error)["message"])
+            raise
 
 
 def _describe(error: OSError) -> tuple[str, int]:
     about = f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+    if isinstance(error, FileExistsError | NotADirectoryError):
+        return f"Error: {error.filename}: a file is where a folder is needed.", InputError.exit_status
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         advice = "Free some space (`bootstrap cache info` shows what the cache takes), then try again."
         return f"Error: {about}. {advice}", BootstrapError.exit_status

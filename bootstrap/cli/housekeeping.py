@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 AnyTaskArgument = Annotated[
     str | None,
-    typer.Argument(metavar="[TASK]", help="By default, every task in --db or in the current folder's store."),
+    typer.Argument(metavar="TASK", help="By default, every task in --db or in the current folder's store."),
 ]
 
 
@@ -71,6 +71,10 @@ def use_run(
     if task and not run.isdecimal() and (task.isdecimal() or task == "latest"):
         run, task = task, run
     store, name = _open(task, db)
+    if task is None and not store.runs():
+        raise InputError(
+            f"There are no runs in {store.name}. Name the task: `bootstrap runs use {run} TASK`."
+        )
     if run.isdecimal():
         record = store.pin(int(run[:20]), name)
         say(f"Run {record.id} is now the current run of {record.task}, until `bootstrap runs use latest`.")
@@ -142,7 +146,7 @@ def cache_info(as_json: JsonOption = False) -> None:
 def cache_clear(
     sections: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SECTION]...", help="By default, all but the answers of costly functions."),
+        typer.Argument(metavar="SECTION", help="By default, all but the answers of costly functions."),
     ] = None,
 ) -> None:
     """Delete cached values. They are made again when needed; stored runs are not touched."""

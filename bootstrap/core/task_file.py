@@ -15,6 +15,7 @@ from bootstrap.core.task_checks import Key, check_task, is_section, setting_take
 STARTERS = Path(__file__).parent.parent / "seeds"
 FILE_NAME = "task.toml"
 MAX_BYTES = 10_000_000
+_FOR_A_CORPUS = "For a corpus, write a task with `bootstrap init task DIR --corpus FILE`."
 
 Overrides = Iterable[str] | Mapping[str, Any]
 """Texts such as ``"loop.threshold=0.9"``, or a mapping such as ``{"loop.threshold": 0.9}``."""
@@ -51,7 +52,8 @@ def load_task(task: str | Path, overrides: Overrides = ()) -> Task:
     try:
         settings = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. {_syntax_advice(text, str(error))}") from None
+        advice = _syntax_advice(text, str(error)) if path.suffix == ".toml" else _FOR_A_CORPUS
+        raise InputError(f"{path} is not valid TOML: {error}. {advice}") from None
     except RecursionError:
         raise InputError(f"{path} nests its lists or tables too deeply to be a task file.") from None
     return make_task(settings, overrides, folder=path.parent, origin=str(path), text=text)
@@ -91,9 +93,7 @@ def _read(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
-            raise InputError(
-                f"{path} is over {MAX_BYTES:,} bytes, too large for a task file. Is it a corpus?"
-            )
+            raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a task. {_FOR_A_CORPUS}")
         wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return data.decode("utf-16" if wide else "utf-8-sig")
     except OSError as error:

@@ -97,6 +97,10 @@ def test_a_url_that_does_not_work_is_refused_without_its_password(url, monkeypat
     assert "store" in result.output and "hunter2" not in result.output
 
 
+def test_a_url_in_the_wrong_place_is_not_echoed_with_its_password():
+    assert "ada:***@" in invoke("runs", "support", "postgresql://ada:hunter2@127.0.0.1/db", status=2).output
+
+
 def test_passwords_reach_neither_the_output_nor_the_store(tmp_path):
     with empty_database("postgresql", tmp_path) as url:
         # A server that trusts its users takes any password.
