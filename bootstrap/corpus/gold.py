@@ -116,6 +116,8 @@ class Gold:
         typed, name, doc_id = (cell_text(row.get(key)) for key in ("label", "id", "doc_id"))
         head, tail = cell_text(row.get("head")), cell_text(row.get("tail"))
         spans = take_span(row, "e1"), take_span(row, "e2")
+        if name.endswith(".0") and self.row_of(name) is None:
+            name = name.removesuffix(".0")  # a column of whole numbers that was saved as decimals
         if not typed:
             self.blank += 1
         elif (at := self.row_of(name)) is not None:

@@ -26,7 +26,7 @@ from bootstrap.corpus.finding.partitions import SentenceFinder
 from bootstrap.corpus.gold import Gold
 from bootstrap.corpus.holdout import split_gold
 from bootstrap.corpus.reading import CorpusReader, Item, content_id, duplicate_id, read_all
-from bootstrap.corpus.rows import Document
+from bootstrap.corpus.rows import Document, cuts_a_word
 from bootstrap.corpus.seed_report import SeedReport
 from bootstrap.corpus.seeds import find_seeds
 from bootstrap.corpus.tables import Inputs
@@ -99,8 +99,9 @@ def load_corpus(
             labels, extra_gold or {}, extra_holdout or {}, extra_weights or {}, notes
         )
     if task.kind == "relation" and not documents:
-        # For raw text that comes to be predicted.
         capitals = [x.e2.text[0].isupper() for x in candidates[:1000] if x.e2]
+        notes += _span_notes(candidates[:1000])
+        # The finder is for raw text that comes to be predicted.
         task = choose_finders(task, proper=sum(capitals) > len(capitals) / 2)
     dataset, file_order = Dataset(task.classes, candidates, matches, training), np.argsort(order)
     return LoadedCorpus(
@@ -115,6 +116,16 @@ def load_corpus(
         task,
         bool(documents),
     )
+
+
+def _span_notes(sample: Sequence[Candidate]) -> list[str]:
+    cut = [(x, m) for x in sample for m in (x.e1, x.e2) if m and cuts_a_word(x.text, m)]
+    if len(cut) <= len(sample) / 5:
+        return []
+    return [
+        f"Many spans cut a word, such as {cut[0][1].text!r} in row {cut[0][0].id!r}. "
+        "A span counts characters from 0, and ends after the mention's last one."
+    ]
 
 
 def open_inputs(task: Task, plugins: "Plugins | None", for_run: bool = True) -> Inputs:

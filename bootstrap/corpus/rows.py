@@ -23,7 +23,7 @@ NOTHING: Mapping[str, Any] = {}
 """Shared, as a million empty dicts would cost more than the ids."""
 
 TAG = re.compile(r"<(/?)(e[12])>", re.IGNORECASE)
-SPAN = re.compile(r"[\[(]?\s*(\d{1,12})\s*[,;:\s-]\s*(\d{1,12})\s*[\])]?")
+SPAN = re.compile(r"[\[(]?\s*(\d{1,12})(?:\.0+)?\s*[,;:\s-]\s*(\d{1,12})(?:\.0+)?\s*[\])]?")
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -81,7 +81,7 @@ class RowParser:
         if e2.start < e1.end:
             raise InputError(f"the mentions {e1.text!r} and {e2.text!r} overlap. Give two separate spans.")
         if not text.isascii() and not unicodedata.is_normalized("NFC", text):
-            text, e1, e2 = _composed(text), _moved(e1, text), _moved(e2, text)
+            text, (e1, e2) = _composed(text), _in_composed(text, [e1, e2])
         return Candidate(name, text, e1, e2, doc_id, 0, dict(row) or NOTHING, votes)
 
     def _votes(self, cell: Any) -> Mapping[str, str]:
@@ -187,7 +187,21 @@ def _composed(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-def _moved(mention: Mention, text: str) -> Mention:
-    """The mention in the composed form of its text."""
-    start, end = len(_composed(text[: mention.start])), len(_composed(text[: mention.end]))
-    return mention._replace(text=_composed(text)[start:end], start=start, end=end, source=mention[1:3])
+def cuts_a_word(text: str, mention: Mention) -> bool:
+    """The usual sign of offsets that were counted in another way."""
+    pairs = text[max(mention.start - 1, 0) : mention.start + 1], text[mention.end - 1 : mention.end + 1]
+    return mention.text != mention.text.strip() or any(
+        len(p) == 2 and p.isalpha() and p < "\u0e00" for p in pairs
+    )
+
+
+def _in_composed(text: str, mentions: list[Mention]) -> list[Mention]:
+    """Spans may count a decomposed accent or not. The reading that gives whole words is the one meant."""
+    composed, moved = _composed(text), []
+    for mention in mentions:
+        start, end = len(_composed(text[: mention.start])), len(_composed(text[: mention.end]))
+        moved.append(mention._replace(text=composed[start:end], start=start, end=end, source=mention[1:3]))
+    if mentions[-1].end > len(composed):
+        return moved
+    unmoved = [mention._replace(text=composed[mention.start : mention.end]) for mention in mentions]
+    return min(moved, unmoved, key=lambda reading: sum(cuts_a_word(composed, mention) for mention in reading))

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -69,13 +70,21 @@ class Inputs:
                 source = replace(source, settings=settings.model_copy(update={"format": None, "names": []}))
             kind = self.format_of(source)
             unit = "row" if kind in ("json", "wrench", "xlsx", "parquet", "spacy") else "line"
-            yield _renamed(Table(str(path), unit, self.readers[kind](source)), shape, own)
+            yield _renamed(Table(str(path), unit, self._read(kind, source)), shape, own)
             self.remember(path)
         if given is None and isinstance(settings, CorpusSettings) and settings.query:
             url = database_url(settings.database, folder)
             self.paths += [Path(str(url.database))] if url.get_backend_name() == "sqlite" else []
             rows = self._hashed("corpus.query", read_query(url, settings.query))
             yield _renamed(Table("corpus.query", "row", rows), shape, own)
+
+    def _read(self, kind: str, source: Source) -> Rows:
+        rows = iter(self.readers[kind](source))
+        if (first := next(rows, None)) is not None:
+            return chain([first], rows)
+        if (note := f"{source.path} has no rows.") not in self.notes:
+            self.notes.append(note)
+        return ()
 
     def remember(self, path: Path) -> None:
         if (

@@ -120,6 +120,14 @@ def test_gold_that_is_unused_is_reported():
     assert "1 gold rows have no label" in notes and "'nobody'" in notes
 
 
+def test_an_id_saved_as_a_decimal_matches_and_an_empty_file_is_reported(tmp_path):
+    write(tmp_path, "a.csv", "id,label\n7.0,ham\n")
+    write(tmp_path, "b.csv", "id,label\n")
+    task = text_task(tmp_path, gold={"paths": ["*.csv"], "holdout_fraction": 0})
+    loaded = load_corpus(task, source=[{"id": 7, "text": "x"}])
+    assert training(loaded) == {"7": "ham"} and loaded.notes[0].endswith("b.csv has no rows.")
+
+
 def test_labels_can_be_renamed():
     typed = {"a": "Cause-Effect(e2,e1)", "b": "Other(e1,e2)", "c": "CAUSES (e1, e2)"}
     gold = {"column": "label", "holdout_fraction": 0, "rename": {"cause-effect": "causes", "*": "none"}}

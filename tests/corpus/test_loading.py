@@ -77,6 +77,16 @@ def test_decomposed_accents_are_composed_and_the_spans_follow():
     assert x.e2.source == (11, 18)
 
 
+def test_spans_counted_before_accents_were_decomposed_still_fit():
+    row = {"text": "Cafe\u0301 noise causes stress.", "e1": [0, 10], "e2": [18, 24]}
+    (x,) = load_corpus(relation_task(), source=[row]).dataset.candidates
+    assert (x.e1.text, x.e2.text) == ("Café noise", "stress")
+
+
+def test_spans_that_cut_words_are_pointed_out():
+    assert "'Rai'" in load_corpus(relation_task(), source=[RAIN | {"e1": [0, 3]}]).notes[0]
+
+
 def test_a_label_column_is_not_gold_until_it_is_named():
     loaded = load_corpus(text_task(), source=[{"text": "hi", "label": "ham"}])
     assert not training(loaded) and not len(loaded.holdout.rows)

@@ -98,7 +98,7 @@ def test_columns_can_be_mapped_and_named(tmp_path):
     ("name", "content"),
     [
         ("c.csv", 'text,e1,e2\nRain brings floods,"[0, 4]",12-18\n'),
-        ("c.csv", "text,E1 start,E1 end,e2_start,e2_end\nRain brings floods,0,4,12,18\n"),
+        ("c.csv", "text,E1 start,E1 end,e2_start,e2_end\nRain brings floods,0.0,4.0,12,18\n"),
         ("c.txt", "<e1>Rain</e1> brings<e2> floods </e2>\n"),
         ("c.txt", '1\t"<e1>Rain</e1> brings <e2>floods</e2>"\r\nOther\r\nComment: x\r\n'),
     ],

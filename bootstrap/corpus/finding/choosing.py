@@ -91,6 +91,6 @@ def choose_types(task: Task, candidates: Sequence[Candidate], seeds: SeedMatches
             counts = Counter(kind for _, kind in seen[group, side])
             if None in counts or len({seed for seed, _ in seen[group, side]}) < 3:
                 return task
-            enough = min(0.25 * counts.total(), max(counts.values()))
+            enough = min(0.15 * counts.total(), max(counts.values()))
             kinds.update(str(kind) for kind, count in counts.items() if count >= enough)
     return with_candidates(task, head_types=sorted(chosen[0]), tail_types=sorted(chosen[1]))

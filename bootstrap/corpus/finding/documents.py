@@ -92,7 +92,7 @@ def _narrowed(
         # Where little would be saved, the risk of losing facts is not worth taking.
         if kept >= 0.9 * total and _count(near) < 0.8 * _count(found):
             inputs.notes.append(
-                f"{kept:,} of {total:,} seeds are found with {most} or fewer mentions between them, so "
+                f"{kept:,} of {total:,} seeds are found with at most {most} mentions between them, so "
                 f"{_count(found) - _count(near):,} pairs with more are left out. "
                 "To choose, set candidates.max_between."
             )

@@ -23,6 +23,13 @@ PARTICLES = _words("""
 """)
 """Lowercase words inside a name."""
 
+BEFORE_OF = _words("""
+    academy archbishop association bank board church city college council court department duchess duke earl
+    house institute isle king kingdom ministry museum office prince princess queen republic school society
+    states university
+""")
+"""After these, "of" goes on with the name. After others it starts a new one, as in "Ann of Leeds"."""
+
 VERBS = _words("""
     add affect allow appear ask become begin believe belong bring build buy carry cause change come consist
     contain continue create cure cut damage decrease depend describe destroy develop drive eat emit end

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from bootstrap.core.settings.task import Task
 from bootstrap.core.sources import MentionFinder
-from bootstrap.corpus.finding.english import CALENDAR, OTHER_VERB_FORMS, PARTICLES, TITLES, VERBS
+from bootstrap.corpus.finding.english import BEFORE_OF, CALENDAR, OTHER_VERB_FORMS, PARTICLES, TITLES, VERBS
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
@@ -41,12 +41,14 @@ def _opens(token: "Token") -> bool:
 
 def _joins(run: list["Token"], token: "Token") -> bool:
     after_name = bool(run) and run[-1].text not in PARTICLES
+    if after_name and token.text == "of":
+        return run[-1].lower_ in BEFORE_OF
     return after_name and token.text in PARTICLES and not (token.text == "-" and token.whitespace_)
 
 
 def _is_name(token: "Token", lowercase: set[str], inside: set[str]) -> bool:
     word = token.lower_.rstrip(".")
-    if not token.text[0].isupper() or word in TITLES or token.like_url:
+    if not token.text[0].isupper() or word in TITLES or token.like_url or "(" in word:
         return False
     if token.is_stop or word in CALENDAR:
         # "Will Smith" and "Theresa May" are names; "In May" is not.
