@@ -7,9 +7,9 @@ import subprocess
 import sys
 import threading
 import time
+from asyncio import CancelledError
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -21,6 +21,7 @@ import cloudpickle
 import dask.config
 from dask.system import CPU_COUNT
 from distributed import Client, Future, KilledWorker, LocalCluster, get_worker
+from distributed.comm.addressing import resolve_address
 
 from bootstrap.core.errors import BootstrapError, InputError
 
@@ -53,7 +54,7 @@ class Cluster:
 
     def accepts(self, work: object) -> bool:
         try:
-            self._result(self._client.submit(_perform, uuid4().hex, _pack(work), None, False, pure=False))
+            self._result(self._submit(_perform, uuid4().hex, _pack(work), None, False))
         except InputError:
             return False
         return True
@@ -61,34 +62,51 @@ class Cluster:
     def map(self, work: Callable[[Any], Any], parts: Iterable[Any]) -> Iterator[Any]:
         """Only a few parts for each worker are under way at once, so a stream is never held whole."""
         token, pending = uuid4().hex, deque["Future[bytes]"]()
-        packed = self._client.submit(bytes, _pack(work), pure=False)
-        window = 3 * max(2, sum(self._client.nthreads().values()))
+        packed = self._submit(bytes, _pack(work))
+        with _explained():
+            window = 3 * max(2, sum(self._client.nthreads().values()))
         for part in parts:
-            pending.append(
-                self._client.submit(_perform, token, packed, _pack(part), self._remote, pure=False)
-            )
+            pending.append(self._submit(_perform, token, packed, _pack(part), self._remote))
             if len(pending) >= window:
                 yield self._result(pending.popleft())
         while pending:
             yield self._result(pending.popleft())
 
+    def _submit(self, function: Callable[..., bytes], *arguments: object) -> "Future[bytes]":
+        with _explained():
+            return self._client.submit(function, *arguments, pure=False)
+
     def _result(self, future: "Future[bytes]") -> Any:
-        while True:
-            try:
-                failed, value = pickle.loads(future.result(timeout=0.5))
-                break
-            except TimeoutError:
-                self._watch()
-            except KilledWorker:
-                raise BootstrapError(
-                    "Each worker that took one part of the corpus died. A labeling function may crash on it, "
-                    "or memory may be short: try fewer engine.workers."
-                ) from None
-            except (CancelledError, OSError, RuntimeError) as error:
-                raise BootstrapError(f"The Dask cluster failed: {error}") from error
+        packed = None
+        with _explained():
+            while packed is None:
+                try:
+                    packed = future.result(timeout=0.5)
+                except TimeoutError:
+                    self._watch()
+        failed, value = pickle.loads(packed)
         if failed:
             raise value
         return value
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """For calls into Dask. The work's own errors come back as values, so any raised here is the cluster's."""
+    try:
+        yield
+    except BootstrapError:
+        raise
+    except KilledWorker:
+        raise BootstrapError(
+            "Each worker that took one part of the corpus died. A labeling function may crash on it, "
+            "or memory may be short: try fewer engine.workers."
+        ) from None
+    except (Exception, CancelledError) as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        raise BootstrapError(
+            f"The Dask cluster failed: {cause}. Check its scheduler, then run again."
+        ) from error
 
 
 def _pack(value: object) -> bytes:
@@ -136,20 +154,24 @@ def _pack_error(error: Exception) -> bytes:
 
 @contextmanager
 def _quiet_dask() -> Iterator[None]:
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
+    levels = {
+        logger: logger.level for logger in map(logging.getLogger, ("distributed", "distributed.client"))
+    }
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL)
     try:
         with dask.config.set(_CONFIG):
             yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 @contextmanager
 def remote_cluster(address: str) -> Iterator[Cluster]:
     with _quiet_dask():
         try:
+            resolve_address(address)  # A client given a malformed address would hang as it is cleaned up.
             client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise InputError(
@@ -167,9 +189,12 @@ def remote_cluster(address: str) -> Iterator[Cluster]:
                     f"The Dask cluster at {address} has no workers. Start some, then resume."
                 )
 
-        with client:
-            _check_versions(client)
+        try:
+            with _explained():
+                _check_versions(client)
             yield Cluster(client, watch, remote=True)
+        finally:
+            client.close()
 
 
 def _check_versions(client: Client) -> None:

@@ -29,6 +29,12 @@ def led(x):
         pathlib.Path(__file__).with_name("voter").write_text(str(os.getpid()))
     return "causes(e1,e2)" if "led to" in x.between else None
 """
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": "127.0.0.1:0",
+    "worker_dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard": False},
+}
 SCRIPT = """
 import time
 from bootstrap.core.settings.task import EngineSettings
@@ -53,14 +59,7 @@ def two():
 
 @pytest.fixture(scope="module")
 def scheduler():
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "worker_dashboard_address": "127.0.0.1:0",
-    }
-    with LocalCluster(
-        n_workers=1, threads_per_worker=2, scheduler_kwargs={"dashboard": False}, **local
-    ) as cluster:
+    with LocalCluster(n_workers=1, threads_per_worker=2, **LOOPBACK) as cluster:
         yield cluster.scheduler_address
 
 
@@ -182,6 +181,24 @@ def test_a_model_that_a_cluster_s_worker_lacks_is_blamed_on_that_worker(schedule
         list(engine.map(load_pipeline, ["xx_absent_sm"]))
     assert "spacy download xx_absent_sm" in str(raised.value)
     assert "Dask worker tcp://127.0.0.1" in raised.value.__notes__[0]
+
+
+def test_a_scheduler_that_goes_away_breaks_the_run_with_a_message():
+    with (
+        LocalCluster(n_workers=1, processes=False, protocol="tcp://", **LOOPBACK) as cluster,
+        Engine(EngineSettings(scheduler=cluster.scheduler_address)) as engine,
+    ):
+        results = engine.map(abs, count())
+        next(results)
+        cluster.close()
+        with pytest.raises(BootstrapError, match="The Dask cluster failed"):
+            list(results)
+
+
+@pytest.mark.parametrize("address", ["nonsense://127.0.0.1:1", "127.0.0.1"])
+def test_a_malformed_address_is_bad_input(address):
+    with Engine(EngineSettings(scheduler=address)) as engine, pytest.raises(InputError, match="such as"):
+        list(engine.map(abs, [1]))
 
 
 def test_a_scheduler_that_is_not_there_is_bad_input(tmp_path, monkeypatch):

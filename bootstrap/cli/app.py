@@ -18,6 +18,8 @@ from bootstrap.core.secrets import hide_passwords
 COMMAND_MODULES = (
     "running",
     "reporting",
+    "review",
+    "serve",
     "authoring",
     "plugins",
     "housekeeping",

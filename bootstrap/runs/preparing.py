@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from bootstrap.core.dataset import Dataset, Holdout
@@ -15,6 +16,7 @@ from bootstrap.hooks.loading import Plugins
 from bootstrap.labeling.revoting import Adaptive, Costly
 from bootstrap.labeling.voting import Cast, cast_votes
 from bootstrap.models.features import Features, Featurizer
+from bootstrap.runs.review.answers import for_run
 from bootstrap.runs.wiring import plugins_for
 from bootstrap.store.store import Store
 
@@ -87,17 +89,13 @@ def read_corpus(
     parse_gates(task.report.gates)
     plugins = plugins_for(task)
     plugins.label_model(task.label_model)
-    reviewed = store.labels(task.name) if store else []
-    audited = [label for label in reviewed if label.queue == "audit"]
     return plugins, load_corpus(
         task,
         plugins,
         source=given.corpus,
         seeds=given.seeds,
         gold=given.gold,
-        extra_gold={label.candidate_id: label.label for label in reviewed if label.queue == "improve"},
-        extra_holdout={label.candidate_id: label.label for label in audited},
-        extra_weights={label.candidate_id: label.weight for label in audited if label.weight is not None},
+        reviewed=partial(for_run, store.labels(task.name)) if store else None,
         engine=engine,
         progress=progress,
     )
