@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from bootstrap.reports.quality.api import diagnose as diagnose
     from bootstrap.reports.quality.api import report as report
     from bootstrap.reports.quality.api import sweep as sweep
+    from bootstrap.runs.review.api import review as review
 
 # Each name is imported on first use, so that the command line starts quickly.
 _MODULES = {
@@ -60,6 +61,7 @@ _MODULES = {
     "regex": "labeling.rules",
     "open_run": "api",
     "report": "reports.quality.api",
+    "review": "runs.review.api",
     "run": "api",
     "sweep": "reports.quality.api",
     "token_pattern": "labeling.patterns",

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,17 +24,21 @@ READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, 
 UNREPEATABLE = {"random", "randomblob"}
 
 
-def split_gold(
-    gold: Gold,
-    extra_gold: Mapping[str, str],
-    extra_holdout: Mapping[str, str],
-    extra_weights: Mapping[str, float],
-    notes: list[str],
-) -> tuple[Ints, Holdout]:
+class Reviewed(NamedTuple):
+    """Labels from the review queues, by row."""
+
+    gold: Mapping[int, str] = {}
+    holdout: Mapping[int, str] = {}
+    weights: Mapping[int, float] = {}
+    unmatched: int = 0
+    """How many more there are, whose row is not in the corpus."""
+
+
+def split_gold(gold: Gold, reviewed: Reviewed, notes: list[str]) -> tuple[Ints, Holdout]:
     """Each row's training label or -1, and the holdout. Reviewed labels outrank those of the files."""
     task, candidates, rows, lost = gold.task, gold.candidates, sorted(gold.labels), list(gold.lost)
     if task.gold.holdout_query is None:
-        ties = [_ties(candidates[row]) for row in rows] + [_lost_ties(item) for item in lost]
+        ties = [ties_of(candidates[row]) for row in rows] + [_lost_ties(item) for item in lost]
         chosen = _choose_groups(ties, task.gold.holdout_fraction, task.random_seed)
     else:
         ids = _query_ids(task, task.gold.holdout_query, candidates)
@@ -43,12 +48,18 @@ def split_gold(
             notes.append("gold.holdout_query selects no labelled row, so nothing is held out.")
     held = {row: gold.labels[row] for row, out in zip(rows, chosen, strict=False) if out}
     missed = sum(gold.lost[item] != NONE for item, out in zip(lost, chosen[len(rows) :], strict=True) if out)
-    held |= _reviewed(gold, extra_holdout, notes)
-    training = {r: v for r, v in (gold.labels | _reviewed(gold, extra_gold, notes)).items() if r not in held}
+    audited, taught = (
+        {row: label for row, label in side.items() if label in task.classes.names}
+        for side in (reviewed.holdout, reviewed.gold)
+    )
+    if unused := reviewed.unmatched + len(reviewed.holdout) + len(reviewed.gold) - len(audited) - len(taught):
+        notes.append(f"{unused:,} reviewed labels are unused: their row or class is no longer in the task.")
+    held |= audited
+    training = {row: label for row, label in (gold.labels | taught).items() if row not in held}
 
-    if extra_gold or extra_holdout or task.gold.holdout_query is not None:
-        taken = {tie for row in held for tie in _ties(candidates[row])}
-        if leaks := [row for row in training if not taken.isdisjoint(_ties(candidates[row]))]:
+    if audited or taught or task.gold.holdout_query is not None:
+        taken = {tie for row in held for tie in ties_of(candidates[row])}
+        if leaks := [row for row in training if not taken.isdisjoint(ties_of(candidates[row]))]:
             notes.append(
                 f"{len(leaks):,} labels share a document or text with the holdout, so they are unused."
             )
@@ -59,19 +70,11 @@ def split_gold(
     labels = np.full(len(candidates), ABSTAIN)
     labels[list(training)] = [places[label] for label in training.values()]
     out = sorted(held)
-    weights = np.array([extra_weights.get(candidates[row].id, 1.0) for row in out]) if extra_weights else None
+    weights = np.array([reviewed.weights.get(row, 1.0) for row in out]) if reviewed.weights else None
     return labels, Holdout(np.array(out, int), np.array([places[held[r]] for r in out], int), weights, missed)
 
 
-def _reviewed(gold: Gold, labels: Mapping[str, str], notes: list[str]) -> dict[int, str]:
-    names = gold.task.classes.names
-    found = {row: v for name, v in labels.items() if v in names and (row := gold.row_of(name)) is not None}
-    if unused := len(labels) - len(found):
-        notes.append(f"{unused:,} reviewed labels are unused: their row or class is no longer in the task.")
-    return found
-
-
-def _ties(x: Candidate) -> list[str]:
+def ties_of(x: Candidate) -> list[str]:
     """Rows that share any of these belong on one side."""
     return ([] if x.doc_id is None else [f"document {x.doc_id}"]) + [f"text {fold(x.text)}"]
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +24,7 @@ from bootstrap.corpus.finding.documents import find_candidates
 from bootstrap.corpus.finding.pairs import make_pairs
 from bootstrap.corpus.finding.partitions import SentenceFinder
 from bootstrap.corpus.gold import Gold
-from bootstrap.corpus.holdout import split_gold
+from bootstrap.corpus.holdout import Reviewed, split_gold
 from bootstrap.corpus.reading import CorpusReader, Item, content_id, duplicate_id, read_all
 from bootstrap.corpus.rows import Document, cuts_a_word
 from bootstrap.corpus.seed_report import SeedReport
@@ -63,13 +63,11 @@ def load_corpus(
     source: Any = None,
     seeds: Any = None,
     gold: Any = None,
-    extra_gold: Mapping[str, str] | None = None,
-    extra_holdout: Mapping[str, str] | None = None,
-    extra_weights: Mapping[str, float] | None = None,
+    reviewed: Callable[[Sequence[Candidate]], Reviewed] | None = None,
     engine: Engine | None = None,
     progress: Progress = no_progress,
 ) -> LoadedCorpus:
-    """``source``, ``seeds`` and ``gold`` replace the task's files. The extras come from review, by id."""
+    """``source``, ``seeds`` and ``gold`` replace the task's files. ``reviewed`` finds the review labels."""
     inputs = open_inputs(task, plugins)
     reader = CorpusReader(inputs, source)
     with collector_paused():
@@ -95,9 +93,7 @@ def load_corpus(
         matches, report, known = find_seeds(inputs, candidates, seeds)
         labels.read(inputs, gold)
         notes = [*inputs.notes, *labels.notes()]
-        training, holdout = split_gold(
-            labels, extra_gold or {}, extra_holdout or {}, extra_weights or {}, notes
-        )
+        training, holdout = split_gold(labels, reviewed(candidates) if reviewed else Reviewed(), notes)
     if task.kind == "relation" and not documents:
         capitals = [x.e2.text[0].isupper() for x in candidates[:1000] if x.e2]
         notes += _span_notes(candidates[:1000])

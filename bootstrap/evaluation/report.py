@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from bootstrap.evaluation import breakdowns, scorers
+from bootstrap.evaluation.audit import Audit
 from bootstrap.evaluation.bias_variance import BiasVariance
 from bootstrap.evaluation.breakdowns import HoldoutSize, Profile, Slice
 from bootstrap.evaluation.buckets import Bucket, ClassCalibration, buckets, calibration
@@ -77,6 +78,8 @@ class Report(Record):
     scorers: tuple[Scorer, ...]
     profile: Profile
     diagnoses: tuple[Diagnosis, ...]
+    audits: tuple[Audit, ...] = ()
+    """What the task's audit answers measure, also those given since the run."""
     weights: tuple[WeightRow, ...] = ()
     skipped: dict[str, int] = Field(default_factory=dict)
     """For each function, the rows on which it raised."""

@@ -169,21 +169,28 @@ def show_mistakes(found: Mistakes) -> None:
         _show_examples(_LISTS[kind], examples)
 
 
+def explanation_tables(explanation: Explanation) -> list[Table]:
+    stages = explanation.label_model, explanation.final_model, explanation.probabilities
+    classes = [(name, *(number(stage[name]) for stage in stages)) for name in explanation.probabilities]
+    votes = [(vote.function, vote.label, number(vote.weight)) for vote in explanation.votes]
+    amounts = [(each.feature, f"{each.amount:+.3f}") for each in explanation.features]
+    tables = [
+        Table("", ["Class", "Label model", "Final model", "Result"], classes),
+        Table("Votes", ["Function", "Vote", "Weight (log odds)"], votes, text_columns=(0, 1)),
+        Table(f"Features for and against {explanation.towards}", ["Feature", "Amount"], amounts),
+    ]
+    return [table for table in tables if table.rows]
+
+
 def show_explanation(explanation: Explanation) -> None:
     _show_row(explanation.row, f"run {explanation.run}; source: {explanation.source}")
-    stages = explanation.label_model, explanation.final_model, explanation.probabilities
     console.print()
-    rows = [(name, *(stage[name] for stage in stages)) for name in explanation.probabilities]
-    console.print(filled(["Class", ">Label model", ">Final model", ">Result"], rows))
-
-    heading("Votes" if explanation.votes else "No function votes on it.")
-    if explanation.votes:
-        votes = [(vote.function, vote.label, vote.weight) for vote in explanation.votes]
-        console.print(filled(["Function", "Vote", ">Weight (log odds)"], votes))
-    if explanation.features:
-        heading(f"Features for and against {explanation.towards}")
-        amounts = [(each.feature, f"{each.amount:+.3f}") for each in explanation.features]
-        console.print(filled(["Feature", ">Amount"], amounts))
+    for table in explanation_tables(explanation):
+        if table.title:
+            heading(table.title)
+        console.print(rich_table(table))
+    if not explanation.votes:
+        heading("No function votes on it.")
     heading("How it was accepted" if explanation.chain else "It is not in the accepted set.")
     for link in explanation.chain:
         when = "" if link.iteration is None else f"promoted in iteration {link.iteration}: "

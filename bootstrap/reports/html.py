@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import groupby
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from bootstrap.reports.document import COMMAND, Block, Document, Plot
@@ -29,16 +29,21 @@ def stylesheet() -> str:
 
 @cache
 def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("bootstrap.reports"),
+    return environment()
+
+
+def environment(*packages: str) -> Environment:
+    """Escapes every value. The templates of ``packages`` can use those of the reports."""
+    made = Environment(
+        loader=ChoiceLoader([PackageLoader(package) for package in (*packages, "bootstrap.reports")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else printable(value),
     )
-    environment.filters |= {"by_kind": _by_kind, "image": _image, "around_commands": COMMAND.split}
-    return environment
+    made.filters |= {"by_kind": _by_kind, "image": _image, "around_commands": COMMAND.split}
+    return made
 
 
 def _by_kind(blocks: list[Block]) -> list[tuple[str, list[Block]]]:

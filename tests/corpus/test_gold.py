@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from support.corpora import held_out, marked, relation_task, seeded, text_task, training, write
 
 from bootstrap.core.errors import InputError
+from bootstrap.corpus.holdout import Reviewed
 from bootstrap.corpus.loading import load_corpus
 
 ROWS = [{"id": f"r{n:02}", "text": f"text {n}", "label": ("ham", "spam")[n % 2]} for n in range(40)]
@@ -74,12 +75,8 @@ def test_a_query_can_only_read_ids(query, message, tmp_path, monkeypatch):
 
 def test_reviewed_labels_go_to_their_own_side():
     rows = [{"id": name, "text": name, "label": None} for name in "abc"]
-    extras = {
-        "extra_gold": {"a": "ham", "gone": "ham"},
-        "extra_holdout": {"b": "spam"},
-        "extra_weights": {"b": 9},
-    }
-    loaded = load(rows, extras, holdout_fraction=1)
+    reviewed = Reviewed(gold={0: "ham"}, holdout={1: "spam"}, weights={1: 9}, unmatched=1)
+    loaded = load(rows, {"reviewed": lambda candidates: reviewed}, holdout_fraction=1)
     assert (training(loaded), held_out(loaded), list(loaded.holdout.weights)) == (
         {"a": "ham"},
         {"b": "spam"},

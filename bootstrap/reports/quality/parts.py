@@ -38,7 +38,8 @@ def alerts(report: Report) -> list[Note]:
     doubts = (
         [Note(report.unreliable, "bad", "The probabilities are unreliable.")] if report.unreliable else []
     )
-    return doubts if report.batch else doubts + holdout_note(report.holdout)
+    measured_otherwise = report.batch or (report.audits and not report.holdout.rows)
+    return doubts if measured_otherwise else doubts + holdout_note(report.holdout)
 
 
 def holdout_note(size: HoldoutSize) -> list[Note]:
@@ -46,7 +47,7 @@ def holdout_note(size: HoldoutSize) -> list[Note]:
         text = (
             "Promotions, the share labelled positive and the estimated recall of held-back seeds are known. "
             "Precision, recall and calibration need labels: add gold, "
-            "or audit a sample with `bootstrap review`."
+            "or audit a sample with `bootstrap review TASK --queue audit`."
         )
         return [Note(text, "warning", "No holdout labels.")]
     if not size.rough:

@@ -6,6 +6,7 @@ from itertools import groupby
 from bootstrap.evaluation.metrics import Figure, pooled
 from bootstrap.evaluation.report import Report
 from bootstrap.reports import plots
+from bootstrap.reports.audit import audit_blocks, audit_headline
 from bootstrap.reports.document import Block, Cell, Document, Note, Section, Table, figure, share
 from bootstrap.reports.iterations import describe_iterations
 from bootstrap.reports.quality.calibration import calibration_sections
@@ -33,6 +34,7 @@ def describe_report(report: Report) -> Document:
         "Predicted": report.profile.predicted,
     }
     own = [
+        Section("Audit", audit_blocks(report.audits)),
         Section("Iterations", list(_iterations(report))),
         Section("Quality", list(_quality(report))),
         Section("Diagnosis", causes(report)),
@@ -71,6 +73,8 @@ def _headline(report: Report) -> list[tuple[str, Cell]]:
         for name in ("f1", "precision", "recall", "ece")
         if metrics
     ]
+    if not metrics and not batch and report.audits:
+        shown = audit_headline(report.audits[0])
     if batch:
         shown.append(("Drift", Cell(number(batch.drift), (f"{counted(batch.rows, 'new candidate')}",))))
     else:

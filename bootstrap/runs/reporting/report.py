@@ -10,6 +10,7 @@ from bootstrap.evaluation.drift import drift_figures
 from bootstrap.evaluation.gates import BATCH, Gate, figures_of, judge, parse_gates, require_judged
 from bootstrap.evaluation.report import Report, TrendPoint, WeightRow, build_report, latest_figures
 from bootstrap.runs.reporting.evidence import evidence_of
+from bootstrap.runs.review.audit import audits_of
 from bootstrap.runs.workspace import Workspace
 from bootstrap.store.store import Store
 
@@ -94,7 +95,8 @@ def _report(
     settings = workspace.task.report
     if not knowledge_base and settings.knowledge_base:
         knowledge_base = workspace.task.folder / settings.knowledge_base
-    return stored_report(run, [*settings.slices, *slices], knowledge_base)
+    report = stored_report(run, [*settings.slices, *slices], knowledge_base)
+    return report.model_copy(update={"audits": audits_of(run, workspace.store.labels(run.task.name))})
 
 
 def _figures(report: Report) -> dict[str, float | None]:

@@ -1,0 +1,47 @@
+"""What an audit has measured."""
+
+from collections.abc import Sequence
+
+from bootstrap.evaluation.audit import Audit
+from bootstrap.reports.document import Block, Cell, Note, Table, figure
+from bootstrap.reports.terminal import counted, number
+
+ENOUGH_ANSWERS = 50
+_UNITS = {"rows": "Rows", "facts": "New facts"}
+
+
+def audit_headline(audit: Audit) -> list[tuple[str, Cell]]:
+    prefix = "Audited" if audit.unit == "rows" else "Facts:"
+    figures = {"precision": audit.precision, "recall": audit.recall, "F1": audit.f1}
+    return [(f"{prefix} {name}", figure(shown)) for name, shown in figures.items()]
+
+
+def audit_blocks(audits: Sequence[Audit]) -> list[Block]:
+    if not audits:
+        return []
+    rows: list[list[Cell | str]] = [
+        [_UNITS[a.unit], number(a.answers), figure(a.precision), figure(a.recall), figure(a.f1)]
+        for a in audits
+    ]
+    caption = (
+        "The run's labels for its whole corpus, against the answers to a weighted random sample, "
+        "with 95% intervals. Recall is among the candidates."
+    )
+    notes = [note for audit in audits for note in audit_notes(audit)]
+    return [Table("", ["Sample", "Answers", "Precision", "Recall", "F1"], rows, caption), *notes]
+
+
+def audit_notes(audit: Audit) -> list[Note]:
+    notes, on = [], f"on {audit.unit}"
+    if audit.answers < ENOUGH_ANSWERS:
+        text = f"They rest on {counted(audit.answers, 'answer')} {on}. Aim for {ENOUGH_ANSWERS} or more."
+        notes.append(Note(text, "warning", "These figures are rough."))
+    if audit.unused:
+        notes.append(Note(f"Left out: {counted(audit.unused, 'answer')} {on} that this run does not have."))
+    if audit.from_smaller_corpus:
+        text = (
+            f"The {counted(audit.from_smaller_corpus, 'answer')} {on} from before that cannot speak for "
+            "the new rows. Further answers are drawn from all of it."
+        )
+        notes.append(Note(text, "warning", "The corpus has grown."))
+    return notes

@@ -1,0 +1,1 @@
+"""The two review queues: Improve gathers training gold, and Audit a holdout."""

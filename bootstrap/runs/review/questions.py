@@ -1,0 +1,52 @@
+"""What a reviewer is shown, and the key for each answer."""
+
+from collections.abc import Sequence
+from string import ascii_letters, digits
+
+from bootstrap.core.candidate import Candidate
+from bootstrap.core.classes import NONE, Classes
+from bootstrap.evaluation.metrics import Record
+from bootstrap.runs.authoring.examples import Example, example
+
+SKIP, UNDO, QUIT = "s", "u", "q"
+_KEYS = [key for key in digits[1:] + ascii_letters if key.lower() not in (SKIP, UNDO, QUIT)]
+
+
+class Choice(Record):
+    key: str | None
+    """None where a task has more classes than there are keys."""
+    label: str
+    reading: str
+    """The label in this row's own words."""
+
+
+class Question(Record):
+    id: str
+    texts: tuple[Example, ...]
+    """The row; for a fact, its likeliest sentences. Spans are in the order e1, e2 of the first."""
+    choices: tuple[Choice, ...]
+    reason: str | None = None
+    """Why Improve asks. An audit shows nothing of what the run thinks, so as not to sway the answer."""
+
+
+def question(classes: Classes, shown: Sequence[Candidate], reason: str | None = None) -> Question:
+    first, keys = shown[0], iter(_KEYS)
+    texts = [example(x) for x in shown]
+    for at, x in enumerate(shown):
+        if x.e1 and first.e1 and x.e1.key != first.e1.key:
+            texts[at] = texts[at].model_copy(update={"spans": texts[at].spans[::-1]})
+    choices = tuple(
+        Choice(
+            key="0" if name == NONE else next(keys, None), label=name, reading=_reading(classes, at, first)
+        )
+        for at, name in enumerate(classes.names)
+    )
+    return Question(id=first.id, texts=tuple(texts), choices=choices, reason=reason)
+
+
+def _reading(classes: Classes, label: int, x: Candidate) -> str:
+    group, sign = classes.groups[classes.group_of[label]], classes.direction_of[label]
+    if not (x.e1 and x.e2) or group == NONE:
+        return group
+    head, tail = (x.e2, x.e1) if sign < 0 else (x.e1, x.e2)
+    return f"{group}: {head.text} {'→' if sign else '↔'} {tail.text}"
