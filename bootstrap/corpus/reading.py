@@ -116,6 +116,10 @@ def read_all(reader: CorpusReader, progress: Progress) -> tuple[list[Item], dict
     if not any(item.text.strip() for item in items):
         where = ", ".join(reader.names[:3]) or "corpus.paths"
         raise InputError(f"The corpus is empty: {where} has no text. Name files with rows in corpus.paths.")
+    if len(items) == 1 and reader.inputs.task.kind == "text" and "\n" in items[0].text.strip():
+        reader.inputs.notes.append(
+            'The corpus is one text. For a text on each line, set corpus.format = "lines".'
+        )
     progress("Reading", len(items), len(items))
 
     def content(at: int) -> str:
