@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 import numpy as np
@@ -45,6 +46,20 @@ class Words:
 
     def take(self, rows: Ints | slice) -> "Words":
         return Words(self.counts[rows], self.terms)
+
+    @cached_property
+    def rows_with(self) -> Ints:
+        """For each term, how many rows hold it."""
+        return np.bincount(self.counts.indices, minlength=len(self.terms))
+
+    @cached_property
+    def by_prefix(self) -> dict[str, list[int]]:
+        """The columns in use, by their terms' prefix; plain terms are under ""."""
+        columns = defaultdict(list)
+        for column in np.flatnonzero(self.rows_with).tolist():
+            term = self.terms[column]
+            columns[term[: term.find("\t") + 1]].append(column)
+        return columns
 
     def to_arrays(self) -> Arrays:
         counts = self.counts

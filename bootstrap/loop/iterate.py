@@ -138,7 +138,9 @@ class _Loop:
         probabilities = join(classes, calibrated, evidence, self.learner.vote_share)[place]
         sure = confident(classes, probabilities, self.task.loop.threshold)
         before = last.accepted if last else given
-        accepted = np.where(given >= 0, given, ABSTAIN if doubt and not doubt.promote else sure)
+        allowed = np.ones(len(classes.groups), bool)
+        allowed[-len(classes.labels) :] = doubt.promote if doubt else True
+        accepted = np.where(given >= 0, given, np.where(allowed[classes.group_of[sure]], sure, ABSTAIN))
         weights = ballot.everything.weights
         promotions = explain_promotions(
             classes, before, accepted, probabilities, ballot.votes, weights, self.training.points, self.copies

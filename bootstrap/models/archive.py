@@ -17,7 +17,10 @@ def dumps(root: object) -> bytes:
             arrays[name := f"a{len(arrays)}"] = value
             return {"array": name}
         if is_dataclass(value):
-            return {"type": type(value).__name__, "fields": describe({f.name: getattr(value, f.name) for f in fields(value)})}
+            return {
+                "type": type(value).__name__,
+                "fields": describe({f.name: getattr(value, f.name) for f in fields(value)}),
+            }
         if isinstance(value, Mapping):
             return {"items": {key: describe(item) for key, item in value.items()}}
         if isinstance(value, list | tuple):

@@ -56,7 +56,11 @@ class FinalModel:
             if (weights := self.classifier.linear.weights.get(vocabulary.view)) is not None:
                 largest = np.argsort(-np.abs(weights), axis=None, kind="stable")[:limit]
                 found += [
-                    (_readable(vocabulary.names[term]), self.classes.labels[label], float(weights[term, label]))
+                    (
+                        _readable(vocabulary.names[term]),
+                        self.classes.labels[label],
+                        float(weights[term, label]),
+                    )
                     for term, label in zip(*np.unravel_index(largest, weights.shape), strict=True)
                 ]
         return sorted(found, key=lambda item: -abs(item[2]))[:limit]

@@ -24,7 +24,9 @@ class Linear:
 
     def __add__(self, other: "Linear") -> "Linear":
         views = {**self.weights, **other.weights}
-        return Linear({v: self.weights.get(v, 0) + other.weights.get(v, 0) for v in views}, self.bias + other.bias)  # type: ignore[misc]
+        return Linear(
+            {v: self.weights.get(v, 0) + other.weights.get(v, 0) for v in views}, self.bias + other.bias
+        )  # type: ignore[misc]
 
     def __mul__(self, factor: float | Floats) -> "Linear":
         return Linear({view: weights * factor for view, weights in self.weights.items()}, self.bias * factor)
@@ -35,6 +37,9 @@ class Linear:
     def masked(self, share: float, passes: int) -> "Linear":
         """With a new last axis: in each pass, another fixed share of the columns is dropped."""
         random = np.random.default_rng(0)
-        kept = {view: random.random((len(self.weights[view]), 1, passes)) >= share for view in sorted(self.weights)}
+        kept = {
+            view: random.random((len(self.weights[view]), 1, passes)) >= share
+            for view in sorted(self.weights)
+        }
         weights = {view: self.weights[view][..., None] * mask / (1 - share) for view, mask in kept.items()}
         return Linear(weights, np.repeat(self.bias[..., None], passes, -1))

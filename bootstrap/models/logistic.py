@@ -21,7 +21,9 @@ def sigmoid(x: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x))
 
 
-def fit_logistic(points: Points, targets: Floats, penalties: dict[str, float], start: Linear | None) -> Linear:
+def fit_logistic(
+    points: Points, targets: Floats, penalties: dict[str, float], start: Linear | None
+) -> Linear:
     """``targets`` is rows x classes x folds; its sum over the classes is the row's weight in that fold."""
     targets = targets.astype(np.float32)
     views = {name: points.views[name] for name in penalties if name in points.views}
@@ -45,7 +47,9 @@ def fit_logistic(points: Points, targets: Floats, penalties: dict[str, float], s
 
     flat = np.zeros((len(penalty), targets[0].size), np.float32)
     if start:
-        flat = np.concatenate([*(start.weights[name] for name in views), start.bias[None]]).reshape(flat.shape)
+        flat = np.concatenate([*(start.weights[name] for name in views), start.bias[None]]).reshape(
+            flat.shape
+        )
     return unpack(minimise(loss, flat, 1 / (penalty + 0.3 / shape[0] * curvature[:, None])))
 
 

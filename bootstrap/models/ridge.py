@@ -9,7 +9,7 @@ from bootstrap.core.arrays import Floats
 from bootstrap.models.linear import Linear
 from bootstrap.models.space.space import Matrix, Points
 
-WORD_PENALTY = 0.01
+WORD_PENALTY = 0.003
 """Terms are treated as uncorrelated, which they are not, so they are held back more."""
 
 

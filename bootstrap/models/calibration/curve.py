@@ -1,31 +1,46 @@
 """Turns a relation's standardised score into a probability, with or without gold."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from bootstrap.core.arrays import Floats
 from bootstrap.models.logistic import sigmoid
 
-GRID = np.linspace(-4, 10, 113)
-WRONG_SEEDS = 0.05
-SLOPE, SLOPE_SPREAD = 2.0, 0.3
-SHARE, SHARE_SPREAD = 0.08, 0.9
+GRID = np.linspace(-4, 12, 129)
+WRONG_SEEDS = 0.03
+SHARE = 0.07
+"""The share of true rows that is expected before any evidence."""
+SLOPE, SLOPE_SPREAD, SLOPE_BY_SPLIT, USUAL_SPLIT = 2.1, 0.15, 2.2, 0.65
+"""The prior on the log of the slope. It is steeper where the corpus's scores fall into two clear groups."""
+WORDS_SLOPE = 1.15
+"""Scores from words alone fall into groups by wording, true or not, so their shape says nothing."""
+
+
+class Prior(NamedTuple):
+    share: float
+    spread: float
+    """Of the share, in log odds."""
+    encoded: bool
+
+
+class Curves(NamedTuple):
+    """Every curve that is considered, on the grid."""
+
+    log_slopes: Floats
+    values: Floats
+    log_true: Floats
+    log_false: Floats
 
 
 @cache
-def _family() -> tuple[Floats, Floats, Floats, Floats]:
-    """Every curve that is considered, on the grid; their logs, for true and for false; and their prior."""
-    slopes, centres = (
-        axis.reshape(-1, 1) for axis in np.meshgrid(np.geomspace(0.3, 6, 18), np.arange(-1, 8, 0.125))
-    )
-    curves = sigmoid(slopes * (GRID - centres)).clip(1e-5, 0.995)
-    return (
-        curves,
-        np.log(curves),
-        np.log1p(-curves),
-        -0.5 * (np.log(slopes[:, 0] / SLOPE) / SLOPE_SPREAD) ** 2,
-    )
+def _curves() -> Curves:
+    mesh = np.meshgrid(np.geomspace(0.4, 8, 20), np.arange(-1.5, 6, 0.125))
+    slopes, centres = (axis.reshape(-1, 1) for axis in mesh)
+    bent = 3 * np.arcsinh(GRID / 3)  # far out in the tail, a higher score says less and less
+    values = (0.99 * sigmoid(slopes * (bent - centres))).clip(1e-5)
+    return Curves(np.log(slopes[:, 0]), values, np.log(values), np.log1p(-values))
 
 
 def histogram(scores: Floats, weights: Floats | None = None) -> Floats:
@@ -33,26 +48,36 @@ def histogram(scores: Floats, weights: Floats | None = None) -> Floats:
     return np.bincount(places, weights, len(GRID)).astype(float)
 
 
-def fit_curve(corpus: Floats, seeds: Floats, true: Floats, false: Floats, share: float | None) -> Floats:
-    """The probability at each score of the grid: a mean of sigmoids, weighted by how well each explains the data.
+def fit_curve(corpus: Floats, seeds: Floats, true: Floats, false: Floats, prior: Prior) -> Floats:
+    """The probability at each score of the grid: a mean of sigmoids, weighted by how well each fits.
 
     The arguments are histograms of scores. Seeds are a sample of the true rows, so a curve explains
     them by how much likelier it makes them than an average row. ``true`` and ``false`` are gold.
     """
-    curves, log_true, log_false, fit = _family()
-    shares = curves @ (corpus / corpus.sum())
-    expected, spread = (SHARE, SHARE_SPREAD) if share is None else (share, 0.1)
-    fit = fit - 0.5 * ((_logit(shares) - _logit(np.array(expected))) / spread) ** 2
+    curves, density = _curves(), corpus / corpus.sum()
+    shares = curves.values @ density
+    slope = np.log(SLOPE) + SLOPE_BY_SPLIT * (_split(density) - USUAL_SPLIT)
+    slope = slope if prior.encoded else np.log(WORDS_SLOPE)
+    fit = -0.5 * ((curves.log_slopes - slope) / SLOPE_SPREAD) ** 2
+    fit -= 0.5 * ((_logit(shares) - _logit(np.array(prior.share))) / prior.spread) ** 2
+    # There are no fewer true rows than seeds.
     fit -= 0.5 * (np.log(shares * corpus.sum() / (seeds.sum() + 1e-9)).clip(max=0) / 0.1) ** 2
     used = seeds > 0
-    fit += np.log((1 - WRONG_SEEDS) * curves[:, used] / shares[:, None] + WRONG_SEEDS) @ seeds[used]
-    fit += log_true @ true + log_false @ false
+    fit += np.log((1 - WRONG_SEEDS) * curves.values[:, used] / shares[:, None] + WRONG_SEEDS) @ seeds[used]
+    fit += curves.log_true @ true + curves.log_false @ false
     weights = np.exp(fit - fit.max())
-    return np.asarray(weights @ curves / weights.sum())
+    return np.asarray(weights @ curves.values / weights.sum())
 
 
 def apply_curve(curve: Floats, scores: Floats) -> Floats:
     return np.interp(scores, GRID, curve).astype(scores.dtype)
+
+
+def _split(density: Floats) -> float:
+    """Sarle's bimodality coefficient: a third for one normal group, one for two points."""
+    centred = GRID - density @ GRID
+    second, third, fourth = (density @ centred**power + 1e-9 for power in (2, 3, 4))
+    return float((third**2 / second**3 + 1) / max(fourth / second**2, 1))
 
 
 def _logit(p: Floats) -> Floats:

@@ -25,6 +25,8 @@ from bootstrap.core.words import Words
 VERSION = 1
 """Part of every cache key. Raise it when a feature's meaning changes."""
 PARTITION = 2000
+OPENING = 14
+"""The characters at the start of a text that are pooled apart: they often say what kind of text it is."""
 Result = TypeVar("Result")
 
 
@@ -106,7 +108,7 @@ def _by_partition(
 
 def _spans(x: Candidate) -> list[Span]:
     if x.e1 is None or x.e2 is None:
-        return [(0, len(x.text))]
+        return [(0, len(x.text)), (0, OPENING)]
     return [(x.e1.start, x.e1.end), (x.e2.start, x.e2.end), (x.e1.end, x.e2.start)]
 
 

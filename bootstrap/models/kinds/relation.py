@@ -8,21 +8,22 @@ import numpy as np
 from bootstrap.core.arrays import Floats, Ints
 from bootstrap.core.settings.fitting import LoopSettings
 from bootstrap.core.votes import Votes
-from bootstrap.models.calibration.curve import SHARE, fit_curve, histogram
+from bootstrap.models.calibration.curve import SHARE, Prior, fit_curve, histogram
 from bootstrap.models.kinds.relation_classifier import RelationClassifier, Scales, probabilities_of
 from bootstrap.models.kinds.relation_labels import Labels
-from bootstrap.models.kinds.relation_trust import seed_signal, trust_in_functions
+from bootstrap.models.kinds.relation_trust import WEAK_SIGNAL, doubt_about, seed_signal, trust_in_functions
 from bootstrap.models.kinds.training import Doubt, Evidence, Fit, Training, disagreement, soft_targets
 from bootstrap.models.ridge import Ridge, Scored
 
-HOLDS = {"context": 1.0, "mentions": 1.0, "words": 0.3, "mention words": 0.1, "types": 0.4}
-DIRECTION = {"context": 0.4, "roles": 1.0, "words": 0.15, "role words": 0.1, "type order": 0.5}
+HOLDS = {"context": 1.0, "mentions": 1.0, "words": 0.15, "paths": 0.3, "mention words": 0.05, "types": 0.3}
+DIRECTION = {"context": 0.4, "roles": 1.0, "words": 0.1, "paths": 0.2, "role words": 0.04, "type order": 0.5}
 FIRST_PENALTY, ANCHOR_PENALTY, GROWN_PENALTY = 0.6, 0.1, 0.0005
 """The first two are divided by the number of labels."""
 GROWN_HOLDS, GROWN_DIRECTION, NEIGHBOURS = 0.35, 0.7, 0.6
-CONTRAST, GOLD_ERRORS = 0.3, 1.5
+CONTRAST, RIVALS, GOLD_ERRORS = 0.35, 2.0, 2.5
+"""How far the anchor leans away from all that is believed, from other relations' seeds, and from errors."""
 VOTES_AS_SEEDS, VOTES_IN_CURVE = 60, 10
-LOWEST_CUTOFF = 0.15
+LOWEST_CUTOFF = 0.1
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class RelationLearner:
     @cached_property
     def _from_seeds(self) -> tuple[Scored, Scored]:
         return self._fit_both(*self.labels.targets(None), FIRST_PENALTY / max(self.labels.counts.mean(), 1))
+
+    @cached_property
+    def _signal(self) -> Floats:
+        return seed_signal(self.labels, *(fit.scores for fit in self._from_seeds))
 
     def trust(self, votes: Votes) -> Floats:
         return trust_in_functions(
@@ -75,9 +80,7 @@ class RelationLearner:
             holds = _mix(holds, grown_holds, GROWN_HOLDS * step)
             direction = _mix(direction, grown_direction, GROWN_DIRECTION * step)
         if last and (reference := self.training.space.reference):
-            around = (
-                NEIGHBOURS * step * np.stack([last.holds[reference.rows], last.direction[reference.rows]], 1)
-            )
+            around = NEIGHBOURS * step * np.stack([last.holds, last.direction], 1)[reference.rows]
             holds, direction = holds * (1 - NEIGHBOURS * step), direction * (1 - NEIGHBOURS * step)
         return self._conclude(holds, direction, around, voted)
 
@@ -102,6 +105,7 @@ class RelationLearner:
         if last is None:
             return self._fit_both(holds, direction, FIRST_PENALTY / count)
         believed = last.probabilities
+        holds -= RIVALS * believed * (holds.sum(1, keepdims=True) - holds)
         holds -= believed * (CONTRAST * holds.sum(0) / believed.sum(0))
         known = np.concatenate([labels.gold_rows, labels.denied])
         errors = self._truth(known)[..., None] - believed[known]
@@ -174,8 +178,19 @@ class RelationLearner:
             seeds += histogram(scores[:, at].mean(1), voted[:, at] * missing)
             true, false = (histogram(on_gold[:, at], weights) for weights in (truth[:, at], 1 - truth[:, at]))
             corpus = histogram(scores[:, at].ravel()) / scores.shape[2]
-            curves.append(fit_curve(corpus, seeds, true, false, training.shares.get(name)))
+            curves.append(
+                fit_curve(
+                    corpus, seeds, true, false, self._prior(name, self._signal[at] + voted[:, at].sum())
+                )
+            )
         return np.stack(curves)
+
+    def _prior(self, relation: str, signal: float) -> Prior:
+        """Seeds that score like any row suggest a common relation, but only if they mean something."""
+        encoded = self.training.space.projection is not None
+        if relation in self.training.shares:
+            return Prior(self.training.shares[relation], 0.1, encoded)
+        return Prior(SHARE, 1.8 if signal >= WEAK_SIGNAL else 0.6, encoded)
 
     def _merit(self, probabilities: Floats, forward: Floats) -> Floats:
         labels = self.labels
@@ -204,7 +219,7 @@ class RelationLearner:
         return max(round(float(best[expected.argmax()]), 3), LOWEST_CUTOFF)
 
     def doubt(self, evidence: Evidence, fit: Fit) -> Doubt | None:
-        return None
+        return doubt_about(self.labels, self._signal, self._voted(evidence).sum(0), fit.scores.probabilities)
 
 
 def _mix(anchor: Scored, grown: Scored, share: float) -> Scored:

@@ -15,8 +15,7 @@ from bootstrap.models.space.space import Points
 
 CLEAR_DIRECTION = 0.65
 """A pair whose mentions clearly fit the two roles is likelier to hold the relation."""
-RIVALRY = 0.5
-DIRECTION_SLOPE = 3.0
+DIRECTION_SLOPE = 1.8
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,8 @@ class Scales:
         return (scores - self.centre) * self.joined
 
     def __call__(self, holds: Floats, direction: Floats) -> tuple[Floats, Floats]:
-        """Each relation's score, lowered where another's is higher, and the chance that e1 is its head."""
-        scores = self.standardise(holds, direction)
-        if scores.shape[1] > 1:
-            scores -= RIVALRY * (scores.max(1, keepdims=True).clip(0) - scores.clip(0))
-        return scores, sigmoid(DIRECTION_SLOPE * direction * self.direction)
+        """Each relation's score, and the chance that e1 is its head."""
+        return self.standardise(holds, direction), sigmoid(DIRECTION_SLOPE * direction * self.direction)
 
 
 @dataclass(frozen=True)
@@ -94,8 +90,12 @@ def probabilities_of(curves: Floats, scores: Floats) -> Floats:
 
 
 def share_out(holds: Floats) -> Floats:
-    """A candidate has one class, so relations that claim more than all of it share it."""
-    return holds / np.maximum(holds.sum(1, keepdims=True) / 0.995, 1)
+    """A candidate has one class, so relations compete for it, and the strongest claim takes the most."""
+    if holds.shape[1] == 1:
+        return holds
+    odds = holds / (1 - holds + 1e-6) + 1e-9
+    total = odds.sum(1, keepdims=True)
+    return np.asarray(odds**2 / (odds**2).sum(1, keepdims=True) * total / (1 + total))
 
 
 def spread_over_classes(classes: Classes, holds: Floats, forward: Floats) -> Floats:

@@ -7,9 +7,39 @@ import numpy as np
 from bootstrap.core.arrays import Floats
 from bootstrap.core.votes import Votes
 from bootstrap.models.kinds.relation_labels import Labels
+from bootstrap.models.kinds.training import Doubt
 
 SEED_SCORE, SEED_SCORE_WEIGHT = 1.0, 3
 """What held-back seeds usually score, and how many seeds that expectation is worth."""
+
+
+NO_SIGNAL, WEAK_SIGNAL = 1.0, 2.0
+ENOUGH_VOTES, ENOUGH_SEEDS, ENOUGH_GOLD, RAREST = 10, 13, 100, 0.012
+
+
+def doubt_about(labels: Labels, signal: Floats, votes: Floats, probabilities: Floats) -> Doubt | None:
+    """``votes`` is how many seeds each relation's votes are worth."""
+    training = labels.training
+    classes, names = training.classes, np.array(training.classes.labels)
+    by_seeds = votes < ENOUGH_VOTES
+    if (weak := by_seeds & (signal < WEAK_SIGNAL)).any():
+        count = round(labels.counts[weak].sum())
+        return Doubt(
+            f"The {count} seeds and gold rows found for {', '.join(names[weak])} are too few, or have too little "
+            "in common, to tell from chance. Add pairs that the corpus states in similar words, or a rule.",
+            promote=~weak,
+            go_on=not (by_seeds & (signal < NO_SIGNAL)).all(),
+        )
+    if len(labels.gold_rows) >= ENOUGH_GOLD:
+        return None
+    rare = classes.by_group(probabilities)[:, 1:].mean(0) < RAREST
+    unstated = np.array([name not in training.shares for name in names])
+    if (unsure := unstated & by_seeds & (rare | (labels.counts < ENOUGH_SEEDS))).any():
+        return Doubt(
+            f"The seeds do not show how rare {', '.join(names[unsure])} is, so the probabilities may be far too "
+            f"high. Give 20 seeds or more, label {ENOUGH_GOLD} rows as gold, or state its share in class_balance."
+        )
+    return None
 
 
 def seed_signal(labels: Labels, holds: Floats, direction: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Fits a text task. docs/method.md explains each step."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,14 +9,16 @@ from bootstrap.core.arrays import Floats, Ints
 from bootstrap.core.iteration import Scores
 from bootstrap.core.settings.fitting import LoopSettings
 from bootstrap.core.votes import Votes
-from bootstrap.models.kinds.training import FOLDS, Doubt, Evidence, Fit, Training, disagreement
+from bootstrap.models.kinds.training import Doubt, Evidence, Fit, Training, disagreement, soft_targets
 from bootstrap.models.linear import Linear
 from bootstrap.models.logistic import fit_logistic, softmax
 from bootstrap.models.space.space import Points
 
-PENALTIES = {"context": 1.0, "words": 2.0}
-GOLD_WEIGHT, BALANCE, SELF, SHARP = 5.0, 1.0, 0.5, 2.0
-VOTES_IN_CALIBRATOR = 0
+PENALTIES = {"context": 2.0, "words": 3.0}
+GOLD_WEIGHT, BALANCE, GROWN = 5.0, 0.85, 0.3
+LARGEST_SHIFT = 0.4
+"""How far a class's log odds may move to meet a share that was only estimated from the votes."""
+FEWEST_ROWS, SHARE_ROWS = 3, 10_000
 MOST_ROWS = 50_000
 """The classifier learns from a sample of this many rows, and all the gold."""
 
@@ -35,8 +38,13 @@ class TextClassifier:
         return []
 
 
+class State(NamedTuple):
+    linear: Linear
+    shares: Floats
+
+
 class TextLearner:
-    linked, vote_share = False, 1.0
+    linked, vote_share = False, 0.5
 
     def __init__(self, training: Training, settings: LoopSettings) -> None:
         self.training, self.settings = training, settings
@@ -47,36 +55,63 @@ class TextLearner:
         return np.ones(len(votes.functions))
 
     def balance(self, votes: Votes) -> list[float] | None:
+        return self._stated()
+
+    def _stated(self) -> list[float] | None:
+        """The task's ``class_balance``; classes that it leaves out share the rest equally."""
         stated, names = self.training.shares, self.training.classes.names
         rest = max(1 - sum(stated.values()), 1e-3) / max(len(names) - len(stated), 1)
         shares = [stated.get(name, rest) for name in names]
         return [share / sum(shares) for share in shares] if stated else None
 
     def fit(self, evidence: Evidence, previous: Fit | None, step: float) -> Fit:
-        training = self.training
-        targets = evidence.probabilities**SHARP
-        targets = targets / targets.sum(1, keepdims=True) * evidence.trust[:, None]
+        training, last = self.training, previous.state if previous else None
+        shares = self._shares(evidence)
+        targets = self._voted(evidence, shares)
         if previous:
-            believed = previous.scores.probabilities * np.exp(evidence.lift)
-            believed /= believed.sum(1, keepdims=True)
-            accepted = believed.max(1, keepdims=True) >= self.settings.threshold
-            believed = np.where(accepted, self.one_hot[believed.argmax(1)], believed * self.settings.soft)
-            targets += SELF * step * (believed - targets)
+            believed = soft_targets(
+                previous.scores.probabilities, self.settings.threshold, self.settings.soft
+            )
+            # Rows with votes keep their targets: relabelling them feeds a broad function's errors back.
+            targets += GROWN * step * _beyond(believed, shares) ** 2 * (evidence.trust == 0)[:, None]
         targets[self.gold_rows] = GOLD_WEIGHT * self.one_hot[training.gold[self.gold_rows]]
         rows = np.union1d(training.order[targets.any(1)[training.order]][:MOST_ROWS], self.gold_rows)
         sizes = targets[rows].sum(0) + 1
         targets = targets[rows] * (sizes.mean() / sizes) ** BALANCE  # small classes must not starve
         by_fold = targets[..., None] * training.seen(rows)[:, None]
-        linear = fit_logistic(
-            training.points.take(rows), by_fold, PENALTIES, previous.state if previous else None
+        linear = fit_logistic(training.points.take(rows), by_fold, PENALTIES, last and last.linear)
+
+        by_fold = linear(training.points)
+        logits = training.unseen_values(by_fold, np.arange(len(training)))
+        sample = logits[training.order[:SHARE_ROWS]]
+        if last:  # holding the first fit's shares keeps any class from spreading through the corpus
+            shares = last.shares
+        elif not training.shares:
+            shares = _shares_said(sample + _shift_to(shares, sample).clip(-LARGEST_SHIFT, LARGEST_SHIFT))
+        shift = _shift_to(shares, sample)
+        probabilities = softmax(logits + shift)
+        merit = np.log(probabilities[self.gold_rows, training.gold[self.gold_rows]] + 0.05)
+        return Fit(
+            TextClassifier(linear.over_folds() + Linear({}, shift)),
+            Scores(probabilities, probabilities),
+            merit,
+            disagreement(by_fold == by_fold.max(1, keepdims=True)),
+            State(linear, shares),
         )
 
-        logits = linear(training.points)
-        probabilities = softmax(training.unseen_values(logits, np.arange(len(training))))
-        merit = np.log(probabilities[self.gold_rows, training.gold[self.gold_rows]] + 0.05)
-        said = logits == logits.max(1, keepdims=True)
-        classifier = TextClassifier(linear.over_folds())
-        return Fit(classifier, Scores(probabilities, probabilities), merit, disagreement(said), linear)
+    def _shares(self, evidence: Evidence) -> Floats:
+        if self.training.shares or evidence.trust.any():
+            return np.asarray(self._stated() or evidence.probabilities.mean(0)).clip(1e-4, 1 - 1e-4)
+        counts = self.one_hot[self.training.gold[self.gold_rows]].sum(0) + 1
+        return np.asarray(counts / counts.sum())
+
+    def _voted(self, evidence: Evidence, shares: Floats) -> Floats:
+        """Rows without votes are left out, unless there is a class that nothing speaks for."""
+        voted = evidence.trust > 0
+        targets = _beyond(evidence.probabilities, shares) * voted[:, None]
+        if voted.any() and (unspoken := (evidence.lift.max(0) <= 0) | ~targets.any(0)).any():
+            targets[~voted] = unspoken / unspoken.sum()
+        return targets
 
     def observations(self, evidence: Evidence) -> tuple[Ints, Floats, Floats]:
         rows = self.training.calibration_rows
@@ -89,4 +124,32 @@ class TextLearner:
         return None
 
     def doubt(self, evidence: Evidence, fit: Fit) -> Doubt | None:
+        targets = self._voted(evidence, self._shares(evidence))
+        targets[self.gold_rows] = self.one_hot[self.training.gold[self.gold_rows]]
+        names = self.training.classes.names
+        if thin := [
+            name for name, rows in zip(names, (targets > 0).sum(0), strict=True) if rows < FEWEST_ROWS
+        ]:
+            return Doubt(
+                f"Fewer than {FEWEST_ROWS} rows have a vote or a gold label for {', '.join(thin)}. "
+                "Add seed words, rules or gold for each class.",
+                promote=len(names) - len(thin) > 1,
+            )
         return None
+
+
+def _beyond(probabilities: Floats, shares: Floats) -> Floats:
+    """Targets. A row that says no more than the classes' shares do teaches nothing, so it weighs nothing."""
+    return np.asarray(((probabilities - shares).clip(0) / (1 - shares)) ** 2, np.float32)
+
+
+def _shares_said(logits: Floats) -> Floats:
+    """Each class's share of the decisions, smoothed so that it changes gradually with the logits."""
+    return np.asarray(softmax(3 * logits).mean(0) + 1e-9)
+
+
+def _shift_to(shares: Floats, logits: Floats) -> Floats:
+    shift = np.zeros(len(shares), np.float32)
+    for _ in range(30):
+        shift += np.log(shares / _shares_said(logits + shift)).clip(-3, 3) / 3
+    return np.asarray(shift - shift.mean())

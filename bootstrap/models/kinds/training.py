@@ -108,7 +108,8 @@ class Doubt:
     """Why the probabilities cannot be believed, and what would help."""
 
     message: str
-    promote: bool = False
+    promote: Bools | bool = True
+    """Whether rows may still be promoted: for all labels, or for each."""
     go_on: bool = True
 
 

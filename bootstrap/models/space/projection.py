@@ -10,6 +10,8 @@ from bootstrap.models.features.vectors import Vectors
 CHUNK = 2048
 STATIC = 0.6
 """The weight of static word vectors beside those in context."""
+OPENING = 0.6
+"""The weight of a text's opening beside the whole."""
 RELATION_COMPONENTS, TEXT_COMPONENTS = 128, 256
 
 
@@ -26,7 +28,7 @@ class Projection:
     @classmethod
     def fit(cls, sample: Floats) -> "Projection":
         mean, scale = sample.mean(0), sample.std(0) + 1e-6
-        if is_pair := sample.shape[1] > 2:
+        if is_pair := sample.shape[1] > 4:
             for mentions in ([0, 1], [3, 4]):  # either mention may be the head, so both get one scale
                 mean[mentions], scale[mentions] = mean[mentions].mean(0), scale[mentions].mean(0)
         views = _views(sample, mean, scale)
@@ -55,8 +57,8 @@ def unit(x: Floats) -> Floats:
 def _views(pooled: Floats, mean: Floats, scale: Floats) -> list[Floats]:
     blocks = unit((pooled - mean) / scale)
     spans = blocks.shape[1] // 2
-    if spans == 1:
-        return [blocks[:, 0]]
+    if spans == 2:
+        return [np.hstack([blocks[:, 0], OPENING * blocks[:, 1]])]
     blocks[:, spans:] *= STATIC
     first, second, between = (blocks[:, at::spans].reshape(len(blocks), -1) for at in range(spans))
     return [between, (first + second) * 0.5**0.5, (first - second) * 0.5**0.5]

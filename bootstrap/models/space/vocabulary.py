@@ -1,52 +1,45 @@
 """Weighs terms by how rare they are, and sorts them into views."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 from scipy import sparse
 
 from bootstrap.core.arrays import Floats
-from bootstrap.core.words import FIRST, SECOND, TYPES, Words
+from bootstrap.core.words import FIRST, LENGTH, PATH, SECOND, TYPES, WHOLE, Words
 
 MOST_TERMS = 50_000
-Signed = tuple[str, int] | None
-
-
-def _context(term: str) -> Signed:
-    return None if term.startswith((FIRST, SECOND, TYPES)) else (term, 1)
-
-
-def _mentions(term: str) -> Signed:
-    return (f"mention\t{term[len(FIRST) :]}", 1) if term.startswith((FIRST, SECOND)) else None
-
-
-def _roles(term: str) -> Signed:
-    if not term.startswith((FIRST, SECOND)):
-        return None
-    return f"first, not second\t{term[len(FIRST) :]}", 1 if term.startswith(FIRST) else -1
-
-
-def _types(term: str) -> Signed:
-    return (TYPES + " and ".join(sorted(term.split("\t")[1:])), 1) if term.startswith(TYPES) else None
-
-
-def _type_order(term: str) -> Signed:
-    types = term.split("\t")[1:] if term.startswith(TYPES) else []
-    if len(set(types)) < 2:
-        return None
-    return TYPES + " before ".join(sorted(types)), 1 if types[0] < types[1] else -1
-
-
-VIEWS: dict[str, Callable[[str], Signed]] = {
-    "words": _context,
-    "mention words": _mentions,
-    "role words": _roles,
-    "types": _types,
-    "type order": _type_order,
+VIEWS = {
+    "words": ("", WHOLE, LENGTH),
+    "paths": (PATH,),
+    "mention words": (FIRST, SECOND),
+    "role words": (FIRST, SECOND),
+    "types": (TYPES,),
+    "type order": (TYPES,),
 }
-"""For each view, the column that a term counts towards and with which sign."""
+"""The prefixes of the terms in each view."""
+
+
+def _names_and_signs(view: str, terms: list[str]) -> tuple[list[str], Sequence[int] | int]:
+    """The column that each term counts towards. Views of direction change sign when the mentions swap."""
+    if view == "mention words":
+        return [f"mention\t{term[len(FIRST) :]}" for term in terms], 1
+    if view == "role words":
+        signs = [1 if term.startswith(FIRST) else -1 for term in terms]
+        return [f"first mention\t{term[len(FIRST) :]}" for term in terms], signs
+    if view in ("types", "type order"):
+        pairs = [term.split("\t")[1:] for term in terms]
+        names = [TYPES + (" and " if view == "types" else " before ").join(sorted(pair)) for pair in pairs]
+        return names, 1 if view == "types" else [(a < b) - (a > b) for a, b in pairs]
+    return terms, 1
+
+
+def _columns_in(view: str, words: Words) -> list[int]:
+    return [column for prefix in VIEWS[view] for column in words.by_prefix.get(prefix, ())]
 
 
 @dataclass(frozen=True)
@@ -59,31 +52,36 @@ class Vocabulary:
 
     @classmethod
     def fit(cls, view: str, words: Words) -> "Vocabulary":
-        rows_with: dict[str, int] = {}
-        frequency = np.bincount(words.counts.indices, minlength=len(words.terms)).tolist()
-        for signed, count in zip(map(VIEWS[view], words.terms), frequency, strict=True):
-            if signed:
-                rows_with[signed[0]] = rows_with.get(signed[0], 0) + count
+        columns = np.array(_columns_in(view, words), int)
+        if view == "words":  # nearly all terms are here, and most occur once
+            columns = columns[words.rows_with[columns] > 1]
+        names, _ = _names_and_signs(view, [words.terms[column] for column in columns.tolist()])
+        rows_with: Counter[str] = Counter()
+        for name, count in zip(names, words.rows_with[columns].tolist(), strict=True):
+            rows_with[name] = rows_with.get(name, 0) + count
         kept = sorted((-count, name) for name, count in rows_with.items() if count > 1)[:MOST_TERMS]
         counts = -np.array([count for count, _ in kept], np.float32)
         return cls(view, [name for _, name in kept], np.log1p(words.counts.shape[0] / counts))
 
     @cached_property
-    def _column_of(self) -> dict[str, int]:
-        return {name: column for column, name in enumerate(self.names)}
+    def _place_of(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
 
     def transform(self, words: Words, dtype: type[np.floating]) -> sparse.csr_array:
         """TF-IDF rows of length one."""
-        columns, signs = np.zeros(len(words.terms), np.int32), np.zeros(len(words.terms), dtype)
-        for at, signed in enumerate(map(VIEWS[self.view], words.terms)):
-            if signed and (column := self._column_of.get(signed[0])) is not None:
-                columns[at], signs[at] = column, signed[1]
+        columns = _columns_in(self.view, words)
+        names, signs = _names_and_signs(self.view, [words.terms[column] for column in columns])
+        places, factors = np.zeros(len(words.terms), np.int32), np.zeros(len(words.terms), dtype)
+        places[columns] = found = np.fromiter(
+            map(self._place_of.get, names, repeat(-1)), np.int32, len(names)
+        )
+        factors[columns] = self.rarity[found] * (found >= 0) * np.array(signs)
         counts = words.counts
-        kept = (signs != 0)[counts.indices]
+        kept = (factors != 0)[counts.indices]
         terms = counts.indices[kept]
-        values = (1 + np.log(counts.data[kept])) * (signs * self.rarity[columns])[terms]
-        ends = np.concatenate([[0], kept.cumsum()]).astype(np.int32)[counts.indptr]
-        x = sparse.csr_array((values, columns[terms], ends), shape=(counts.shape[0], len(self.names)))
+        values = (1 + np.log(counts.data[kept])) * factors[terms]
+        ends = np.concatenate([[0], kept.cumsum(dtype=np.int32)], dtype=np.int32)[counts.indptr]
+        x = sparse.csr_array((values, places[terms], ends), shape=(counts.shape[0], len(self.names)))
         x.sum_duplicates()
         lengths = np.sqrt(x.power(2) @ np.ones(x.shape[1], dtype) + 1e-12)
         x.data /= np.repeat(lengths, np.diff(x.indptr))
