@@ -24,7 +24,7 @@ def resembles(phrase):
     return bootstrap.labeling_function(vote, name=phrase)
 
 
-def main(rows=60_000):
+def main(rows=200_000):
     rng = random.Random(0)
     candidates = [bootstrap.Candidate(str(at), " ".join(rng.choices(WORDS, k=12))) for at in range(rows)]
     functions = [resembles(" ".join(rng.sample(WORDS, 5))) for _ in range(5)]

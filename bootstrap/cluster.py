@@ -1,5 +1,6 @@
 """Dask's side of the engine. Importing it takes about a second, so only work that is shared does."""
 
+import concurrent.futures
 import logging
 import os
 import pickle
@@ -77,13 +78,20 @@ class Cluster:
             return self._client.submit(function, *arguments, pure=False)
 
     def _result(self, future: "Future[bytes]") -> Any:
-        packed = None
+        # Dask's own timeout would cancel a transfer that is under way, and so break the next attempt.
+        fetched = concurrent.futures.Future[bytes]()
+
+        def fetch() -> None:
+            try:
+                fetched.set_result(future.result())
+            except BaseException as error:
+                fetched.set_exception(error)
+
+        threading.Thread(target=fetch, daemon=True).start()
         with _explained():
-            while packed is None:
-                try:
-                    packed = future.result(timeout=0.5)
-                except TimeoutError:
-                    self._watch()
+            while concurrent.futures.wait([fetched], timeout=0.5).not_done:
+                self._watch()
+            packed = fetched.result()
         failed, value = pickle.loads(packed)
         if failed:
             raise value

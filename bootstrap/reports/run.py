@@ -39,13 +39,16 @@ class RunView(Observer):
         gold = f"{counted(training, 'gold label')} to train on, {held:,} held out"
         size = counted(len(inputs.dataset), "candidate")
         say(f"{inputs.task.name}: {size}, {gold if training or held else 'no gold'}.", "bold")
-        for line in loaded.seed_report.lines(sentences=self._verbose):
+        seed_lines = loaded.seed_report.lines(sentences=self._verbose)
+        for line in seed_lines[:1]:
             say(line)
         if loaded.found_candidates and loaded.seed_report.matched and not self._verbose:
             for seed in loaded.seed_report.found[:TOP]:
                 match = safe(f"  {seed.seed} ({seed.candidates:,}): ") + safe(seed.sentences[0], "dim")
                 console.print(match, no_wrap=True, overflow="ellipsis")
             say("  --verbose shows more of the seeds' sentences.", "dim")
+        for line in seed_lines[1:]:
+            say(line)
         if functions:
             voted = np.count_nonzero(np.bincount(inputs.cast.votes.matrix.indices, minlength=1))
             share = percent(voted / len(inputs.dataset))
@@ -69,7 +72,8 @@ def show_run(
     console.print()
     console.print(iteration_table(run.summaries))
     console.print()
-    say(run.stop.message)
+    if run.stop.message != run.record.unreliable:
+        say(run.stop.message)
     for name, count in run.details.skipped.items():
         say(f"The function {name} failed on {counted(count, 'row')}, which it skipped.", "yellow")
     if conflicts := run.summaries[-1].conflicts:
@@ -114,6 +118,7 @@ def _fact_table(run: StoredRun) -> Table | None:
     for fact in islice((fact for fact in ranked_facts(run) if fact["new"]), TOP):
         names = [fact["head"], *([fact["label"]] if several else []), fact["tail"]]
         chance = ">0.99" if fact["probability"] > 0.99 else fact["probability"]  # An estimate is never sure.
+        chance = "?" if run.record.unreliable else chance
         add_row(made, *(safe(name, limit=18) for name in names), chance, _excerpt(fact["evidence"]))
     return made
 

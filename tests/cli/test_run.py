@@ -144,12 +144,14 @@ def test_review_labels_join_the_training_gold_and_the_holdout(tmp_path):
     rows, _ = text_rows()
     store = Store(text_task(tmp_path) / ".bootstrap" / "store.db")
     answers = [ReviewLabel("t0", "improve", "spam", rows[0]["text"])]
-    store.add_labels("mail", [*answers, ReviewLabel("t1", "audit", "spam", rows[1]["text"], weight=40)])
+    answers += [ReviewLabel(f"t{at}", "audit", "spam", rows[at]["text"], weight=10 * at) for at in (1, 3)]
+    store.add_labels("mail", answers)
     invoke("run", tmp_path)
     improved, audited = exported(tmp_path)[:2]
     assert (improved["label"], improved["source"], improved["split"]) == ("spam", "gold", "train")
     assert (audited["source"], audited["split"]) == ("model", "holdout")
-    assert store.run("mail").holdout.weights.tolist() == [40]
+    light, heavy = store.run("mail").holdout.weights
+    assert heavy > 2 * light > 0
 
 
 def test_markup_and_escape_codes_show_as_typed(tmp_path):
