@@ -204,7 +204,7 @@ VARIANTS: dict[str, dict[str, Variant]] = {
 
 
 def make_case(name: str, variant: str, number: int) -> Case | None:
-    """Variants of one draw start from the same random state, so they share their seeds. None where it does not apply."""
+    """None where the variant does not apply. Variants of one draw share their random state, so their seeds."""
     case = load(name)
     if variant.startswith("causality") and name != "cause-effect":
         return None

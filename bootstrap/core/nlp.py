@@ -41,7 +41,7 @@ def _with_fast_products(nlp: "Language") -> "Language":
 
 @cache
 def pipeline_version(pipeline: str) -> tuple[str, ...]:
-    """All that a pipeline's output depends on, for cache keys. A blank one is named without importing spaCy."""
+    """All that a pipeline's output depends on, for cache keys. A blank one needs no import of spaCy."""
     from importlib.metadata import version
 
     trained = () if is_blank(pipeline) else (load_pipeline(pipeline).meta["version"],)

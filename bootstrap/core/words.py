@@ -63,12 +63,19 @@ class Words:
 
     def to_arrays(self) -> Arrays:
         counts = self.counts
-        return {"data": counts.data, "indices": counts.indices, "indptr": counts.indptr, "terms": pack(self.terms)}
+        return {
+            "data": counts.data,
+            "indices": counts.indices,
+            "indptr": counts.indptr,
+            "terms": pack(self.terms),
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Words":
         terms, ends = unpack(arrays["terms"]), arrays["indptr"]
-        return cls(sparse.csr_array((arrays["data"], arrays["indices"], ends), (len(ends) - 1, len(terms))), terms)
+        return cls(
+            sparse.csr_array((arrays["data"], arrays["indices"], ends), (len(ends) - 1, len(terms))), terms
+        )
 
 
 def pack(terms: Sequence[str]) -> Ints:

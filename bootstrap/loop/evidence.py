@@ -13,6 +13,8 @@ from bootstrap.models.logistic import sigmoid
 
 LEAST_TRUST = 0.05
 """A function trusted less than this is left out of the label model."""
+NEW_EVIDENCE = 0.5
+"""The classifier learned from the votes, so only this part of what they say is news to it."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def read_votes(
         )
     )
     probabilities = model.predict_proba(grouped)
-    lift = (_log(probabilities) - alone[0]) * row_trust[:, None]
+    lift = (_log(probabilities) - alone[0]) * (NEW_EVIDENCE * row_trust[:, None])
     return Reading(Evidence(probabilities, lift, row_trust, direction), weights)
 
 
@@ -71,7 +73,7 @@ def _lone_votes(votes: Votes, labels: Ints) -> Votes:
 
 
 def _log(probabilities: Floats) -> Floats:
-    return np.log(probabilities.clip(1e-3, 1 - 1e-3))
+    return np.log(np.clip(probabilities, 1e-3, 1 - 1e-3))
 
 
 def label_probabilities(classes: Classes, evidence: Evidence) -> Floats:
@@ -79,9 +81,9 @@ def label_probabilities(classes: Classes, evidence: Evidence) -> Floats:
     return _over_classes(classes, evidence.probabilities, 1, sigmoid(4 * _turned(classes, evidence)))
 
 
-def join(classes: Classes, probabilities: Floats, evidence: Evidence, share: float) -> Floats:
+def join(classes: Classes, probabilities: Floats, evidence: Evidence) -> Floats:
     """The classifier's probabilities, updated by the votes."""
-    groups = classes.by_group(probabilities) * np.exp(share * evidence.lift)
+    groups = classes.by_group(probabilities) * np.exp(evidence.lift)
     return _over_classes(
         classes,
         groups / groups.sum(1, keepdims=True),
@@ -93,7 +95,7 @@ def join(classes: Classes, probabilities: Floats, evidence: Evidence, share: flo
 def _turned(classes: Classes, evidence: Evidence) -> Floats:
     """Rows x classes: how far the votes favour each class's direction."""
     named = slice(len(classes.names))
-    return evidence.direction[:, classes.group_of[named]].clip(-3, 3) * classes.direction_of[named]
+    return np.clip(evidence.direction[:, classes.group_of[named]], -3, 3) * classes.direction_of[named]
 
 
 def _over_classes(classes: Classes, groups: Floats, prior: Floats | int, favour: Floats) -> Floats:

@@ -11,7 +11,7 @@ from bootstrap.core.iteration import Iteration, LoopState, Pattern, Scores, Stop
 from bootstrap.core.protocols import Revoter, VoteModelFactory
 from bootstrap.core.settings.task import Task
 from bootstrap.core.votes import Votes
-from bootstrap.labeling.builtin import Echo
+from bootstrap.labeling.builtin import Echo, SeedWords
 from bootstrap.loop.evidence import Reading, join, label_probabilities, read_votes
 from bootstrap.loop.promotion import confident, explain_promotions
 from bootstrap.loop.stopping import does_harm, movement
@@ -34,7 +34,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Ballot:
-    """One iteration's votes. Only ``outside`` makes targets: the built-in functions repeat what was accepted."""
+    """One iteration's votes. ``outside`` leaves out those that echo the accepted set, and makes targets."""
 
     votes: Votes
     patterns: Sequence[Pattern]
@@ -64,7 +64,7 @@ def run_loop(
         ballot, previous = loop.vote(iteration), fit
         while does_harm((fit := loop.learner.fit(ballot.outside, previous, step)).merit, best.merit):
             if (step := step / 2) < SMALLEST_STEP:
-                message = f"The next iteration predicted held-back labels worse, so iteration {iteration.number} is kept."
+                message = f"Iteration {iteration.number} is kept: the next predicted held-back labels worse."
                 return Outcome(iteration, model, Stop("harm", message))
         best = max(best, fit, key=lambda tried: tried.merit.sum())
         iteration, model = loop.conclude(ballot, fit, iteration, doubt, step)
@@ -98,7 +98,8 @@ class _Loop:
             features.words,
             make_label_model,
         )
-        self.fixed, self.revoters = votes, revoters
+        self.fixed = votes
+        self.revoters = [r for r in revoters if len(dataset.seeds.rows) or not isinstance(r, SeedWords)]
         self.copies, kind = Copies.of(dataset), KINDS[task.kind]
         self.training = make_training(task, dataset, features, self.copies, linked=kind.linked)
         self.learner = kind(self.training, task.loop)
@@ -133,9 +134,9 @@ class _Loop:
         self, ballot: Ballot, fit: Fit, last: Iteration | None, doubt: Doubt | None, step: float
     ) -> tuple[Iteration, FinalModel]:
         classes, given, place = self.dataset.classes, self.dataset.given, self.copies.place
-        model, calibrated = self._calibrate(fit, ballot.outside, doubt)
+        model, calibrated = self._calibrate(fit, doubt)
         evidence = ballot.everything.evidence
-        probabilities = join(classes, calibrated, evidence, self.learner.vote_share)[place]
+        probabilities = join(classes, calibrated, evidence)[place]
         sure = confident(classes, probabilities, self.task.loop.threshold)
         before = last.accepted if last else given
         allowed = np.ones(len(classes.groups), bool)
@@ -164,15 +165,17 @@ class _Loop:
             held_back=held_back,
             positive_share=float(classes.positive[said].mean()),
             churn=_churn(before, accepted, given),
-            change=last and movement(last.model_scores.probabilities, scores.probabilities, classes.positive),
+            change=movement(last.model_scores.probabilities, scores.probabilities, classes.positive)
+            if last
+            else None,
             step=step,
             disagreement=fit.disagreement,
-            unreliable=doubt and doubt.message,
+            unreliable=doubt.message if doubt else None,
             conflicts=self._conflicts(sure, ballot.votes),
         )
         return iteration, model
 
-    def _calibrate(self, fit: Fit, evidence: Evidence, doubt: Doubt | None) -> tuple[FinalModel, Floats]:
+    def _calibrate(self, fit: Fit, doubt: Doubt | None) -> tuple[FinalModel, Floats]:
         training, settings, probabilities = self.training, self.task.calibration, fit.scores.probabilities
         model = FinalModel(
             training.classes,
@@ -183,10 +186,9 @@ class _Loop:
             settings.dropout_passes,
             None,
         )
-        rows, likelihoods, weights = self.learner.observations(evidence)
-        if len(rows):
+        if len(rows := training.calibration_rows):
             spread = model.spread(training.points)
-            rescorer = Rescorer.fit(probabilities[rows], spread[rows], likelihoods, weights)
+            rescorer = Rescorer.fit(probabilities[rows], spread[rows], training.gold[rows])
             model, probabilities = replace(model, rescorer=rescorer), rescorer(probabilities, spread)
         cutoff = self.learner.cutoff(probabilities)
         if cutoff and doubt and not doubt.go_on:

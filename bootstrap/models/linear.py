@@ -23,10 +23,12 @@ class Linear:
         return total.reshape(points.n_rows, *self.bias.shape)
 
     def __add__(self, other: "Linear") -> "Linear":
-        views = {**self.weights, **other.weights}
-        return Linear(
-            {v: self.weights.get(v, 0) + other.weights.get(v, 0) for v in views}, self.bias + other.bias
-        )  # type: ignore[misc]
+        shared = {
+            view: weights + other.weights[view]
+            for view, weights in self.weights.items()
+            if view in other.weights
+        }
+        return Linear({**self.weights, **other.weights, **shared}, self.bias + other.bias)
 
     def __mul__(self, factor: float | Floats) -> "Linear":
         return Linear({view: weights * factor for view, weights in self.weights.items()}, self.bias * factor)

@@ -1,6 +1,7 @@
 """Multinomial logistic regression on soft targets, for all folds at once."""
 
 from collections.abc import Callable
+from itertools import accumulate
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def fit_logistic(
     targets = targets.astype(np.float32)
     views = {name: points.views[name] for name in penalties if name in points.views}
     shape, weight = targets.shape[1:], targets.sum(1, keepdims=True)
-    ends = np.cumsum([x.shape[1] for x in views.values()], dtype=int)
+    ends = list(accumulate(x.shape[1] for x in views.values()))
     penalty = np.concatenate([*(np.full(x.shape[1], penalties[n]) for n, x in views.items()), [1e-3]])
     penalty = penalty.astype(np.float32)[:, None]
     mean_weight = weight.mean((1, 2))

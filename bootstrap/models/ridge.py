@@ -30,6 +30,12 @@ class Scored:
         return self * inverse_size(self.scores)
 
 
+def column_means(values: Floats) -> Floats:
+    """As a matrix product, which is many times faster than ``mean(0)`` on a few long columns."""
+    sums = np.ones(len(values), values.dtype) @ values.reshape(len(values), -1)
+    return np.asarray(sums.reshape(values.shape[1:]) / len(values))
+
+
 def inverse_size(scores: Floats) -> Floats:
     """One over the root mean square of each column, or zero for a column that is all zero."""
     size = np.sqrt(np.einsum("i...,i...->...", scores, scores) / len(scores))
@@ -46,12 +52,11 @@ class _View:
     def fit(self, targets: Floats, penalty: float) -> Scored:
         flat = targets.reshape(len(targets), -1)
         gain = (self.variance > 1e-7) / (self.variance + np.float32(penalty + self.floor))
-        weights = gain[:, None] * (self.x.T @ flat - np.outer(self.mean, flat.sum(0)))
-        bias = -self.mean @ weights
+        weights = gain[:, None] * (self.x.T @ flat)
         own = self.squares @ gain - 2 * (self.x @ (gain * self.mean)) + gain @ self.mean**2
         scores = self.x @ weights
-        scores += bias
         scores -= own[:, None] * flat
+        scores += (bias := -column_means(scores))
         shape = targets.shape[1:]
         linear = Linear({self.name: weights.reshape(-1, *shape)}, bias.reshape(shape))
         return Scored(linear, scores.reshape(targets.shape))
@@ -68,7 +73,7 @@ class Ridge:
 
     def fit(self, targets: Floats, shares: Mapping[str, float], penalty: float) -> Scored:
         """Scores have the targets' shape, mean zero and size one."""
-        targets = targets.astype(np.float32, copy=False)
+        targets = (targets - column_means(targets)).astype(np.float32, copy=False)
         total = Scored(Linear({}, np.zeros(targets.shape[1:], np.float32)), np.zeros_like(targets))
         for name in filter(self.views.__contains__, shares):
             fit = self.views[name].fit(targets, penalty)

@@ -6,7 +6,7 @@ from bootstrap.hooks import hookimpl
 from bootstrap.labeling.builtin.lookups import AcceptedPairs, Echo, SeedWords
 from bootstrap.labeling.builtin.patterns import LearnedPatterns
 
-__all__ = ["Echo", "labeling_functions"]
+__all__ = ["Echo", "SeedWords", "labeling_functions"]
 
 
 @hookimpl

@@ -32,7 +32,7 @@ class SeedWords:
 
 
 class AcceptedPairs(Echo):
-    """Votes on a seed pair's mentions, and on a pair that most of its other mentions have shown to be true."""
+    """Votes on a seed pair's mentions, and on a pair that was accepted in most of its other mentions."""
 
     name = "known_pairs"
 
@@ -60,7 +60,7 @@ class AcceptedPairs(Echo):
         return Revote(votes)
 
     def _index(self, dataset: Dataset) -> tuple[Ints, Ints]:
-        """For each row, a number for its pair, and whether it names the two in sorted order (1) or not (-1)."""
+        """For each row, a number for its pair, and 1 or -1 for the order in which it names the two."""
         if self._indexed is None or self._indexed[0] is not dataset:
             number_of: defaultdict[str, int] = defaultdict(count().__next__)
             keys = (number_of[mention.key] for x in dataset.candidates for mention in (x.e1, x.e2) if mention)

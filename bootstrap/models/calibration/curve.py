@@ -12,8 +12,9 @@ GRID = np.linspace(-4, 12, 129)
 WRONG_SEEDS = 0.03
 SHARE = 0.07
 """The share of true rows that is expected before any evidence."""
-SLOPE, SLOPE_SPREAD, SLOPE_BY_SPLIT, USUAL_SPLIT = 2.1, 0.15, 2.2, 0.65
+SLOPE, SLOPE_SPREAD, SLOPE_BY_SPLIT, USUAL_SPLIT = 2.05, 0.15, 2.2, 0.65
 """The prior on the log of the slope. It is steeper where the corpus's scores fall into two clear groups."""
+DIRECTION_SLOPE, DIRECTION_SPREAD = 2.0, 0.4
 WORDS_SLOPE = 1.15
 """Scores from words alone fall into groups by wording, true or not, so their shape says nothing."""
 
@@ -69,6 +70,14 @@ def fit_curve(corpus: Floats, seeds: Floats, true: Floats, false: Floats, prior:
     return np.asarray(weights @ curves.values / weights.sum())
 
 
+def fit_slope(agreement: Floats, weights: Floats) -> float:
+    """How sure each unit of a direction's score is, from how far held-back labels lean the right way."""
+    slopes = np.geomspace(0.5, 8, 17)
+    fit = np.log(WRONG_SEEDS + sigmoid(slopes[:, None] * agreement)) @ weights
+    fit -= 0.5 * (np.log(slopes / DIRECTION_SLOPE) / DIRECTION_SPREAD) ** 2
+    return float(np.exp(np.average(np.log(slopes), weights=np.exp(fit - fit.max()))))
+
+
 def apply_curve(curve: Floats, scores: Floats) -> Floats:
     return np.interp(scores, GRID, curve).astype(scores.dtype)
 
@@ -76,8 +85,8 @@ def apply_curve(curve: Floats, scores: Floats) -> Floats:
 def _split(density: Floats) -> float:
     """Sarle's bimodality coefficient: a third for one normal group, one for two points."""
     centred = GRID - density @ GRID
-    second, third, fourth = (density @ centred**power + 1e-9 for power in (2, 3, 4))
-    return float((third**2 / second**3 + 1) / max(fourth / second**2, 1))
+    second, third, fourth = (float(density @ centred**power) + 1e-9 for power in (2, 3, 4))
+    return (third**2 / second**3 + 1) / max(fourth / second**2, 1)
 
 
 def _logit(p: Floats) -> Floats:

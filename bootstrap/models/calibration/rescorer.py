@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bootstrap.core.arrays import Floats
+from bootstrap.core.arrays import Floats, Ints
 from bootstrap.models.logistic import minimise, softmax
 
-SCORE_SPREAD, MARGIN_SPREAD, DROPOUT_SPREAD, CLASS_SPREAD = 0.3, 0.15, 0.15, 0.4
+SCORE_SPREAD, MARGIN_SPREAD, DROPOUT_SPREAD, CLASS_SPREAD = 0.15, 0.04, 0.06, 0.1
 """The prior on each correction. All start at zero, so one that does not help changes nothing."""
 
 
@@ -20,23 +20,21 @@ class Rescorer:
     typical: Floats
 
     @classmethod
-    def fit(cls, probabilities: Floats, spread: Floats, likelihoods: Floats, weights: Floats) -> "Rescorer":
-        """``likelihoods`` is rows x classes: one-hot for gold, or how well each class explains a row's votes."""
+    def fit(cls, probabilities: Floats, spread: Floats, gold: Ints) -> "Rescorer":
         logs, signs = _logs(probabilities), _signs(probabilities, spread)
         typical = np.stack([signs.mean(0), signs.std(0) + 1e-3])
         inputs = _inputs(signs, typical)
-        n_classes = logs.shape[1]
+        truth = np.eye(n_classes := logs.shape[1])[gold]
         precision = np.array([SCORE_SPREAD, MARGIN_SPREAD, DROPOUT_SPREAD, *[CLASS_SPREAD] * n_classes]) ** -2
 
         def loss(x: Floats) -> tuple[float, Floats]:
             sharpened = logs * np.exp(inputs @ x[:3])[:, None]
             p = softmax(sharpened + x[3:])
-            explained = (p * likelihoods).sum(1, keepdims=True) + 1e-9
-            error = (p - p * likelihoods / explained) * weights[:, None]
+            error = p - truth
             gradient = np.concatenate([(error * sharpened).sum(1) @ inputs, error.sum(0)])
-            return float(precision @ x**2 / 2 - weights @ np.log(explained[:, 0])), gradient + precision * x
+            return float(precision @ x**2 / 2 - np.vdot(truth, np.log(p + 1e-30))), gradient + precision * x
 
-        x = minimise(loss, np.zeros(len(precision)), 1 / (precision + weights.sum() / 4))
+        x = minimise(loss, np.zeros(len(precision)), 1 / (precision + len(gold) / 4))
         return cls(x[:3], x[3:], typical)
 
     def __call__(self, probabilities: Floats, spread: Floats) -> Floats:
@@ -45,7 +43,7 @@ class Rescorer:
 
 
 def _logs(probabilities: Floats) -> Floats:
-    return np.log(probabilities.clip(1e-7))
+    return np.log(np.maximum(probabilities, 1e-7))
 
 
 def _signs(probabilities: Floats, spread: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -35,8 +36,6 @@ class Encoder:
 
     def pool(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> Floats:
         """Texts x (the spans in context, then the spans as static word vectors) x width."""
-        from concurrent.futures import ThreadPoolExecutor
-
         bounds = np.array(spans).reshape(len(texts), -1, 2)
         pooled = np.zeros((len(texts), 2 * bounds.shape[1], self.words.shape[1]), np.float16)
 

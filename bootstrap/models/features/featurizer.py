@@ -6,8 +6,6 @@ from functools import partial
 from hashlib import blake2b
 from typing import TypeVar
 
-import numpy as np
-
 from bootstrap.cache import cached
 from bootstrap.core.arrays import Floats, Ints
 from bootstrap.core.candidate import Candidate
@@ -15,12 +13,12 @@ from bootstrap.core.hashing import digest
 from bootstrap.core.nlp import pipeline_version
 from bootstrap.core.protocols import Progress, no_progress
 from bootstrap.core.settings.task import Task
+from bootstrap.core.words import Words
 from bootstrap.engine import Engine
 from bootstrap.models.features.checkpoint import find_revision
 from bootstrap.models.features.encoder import Span, load_encoder
 from bootstrap.models.features.terms import terms_of
 from bootstrap.models.features.vectors import Shelf, Vectors
-from bootstrap.core.words import Words
 
 VERSION = 1
 """Part of every cache key. Raise it when a feature's meaning changes."""

@@ -1,33 +1,36 @@
 """Fits a relation task. docs/method.md explains each step."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from bootstrap.core.arrays import Floats, Ints
 from bootstrap.core.settings.fitting import LoopSettings
 from bootstrap.core.votes import Votes
-from bootstrap.models.calibration.curve import SHARE, Prior, fit_curve, histogram
+from bootstrap.models.calibration.curve import SHARE
+from bootstrap.models.kinds.relation_calibration import fit_curves, fit_direction_slopes, merit_of
 from bootstrap.models.kinds.relation_classifier import RelationClassifier, Scales, probabilities_of
 from bootstrap.models.kinds.relation_labels import Labels
-from bootstrap.models.kinds.relation_trust import WEAK_SIGNAL, doubt_about, seed_signal, trust_in_functions
+from bootstrap.models.kinds.relation_trust import doubt_about, seed_signal, trust_in_functions
 from bootstrap.models.kinds.training import Doubt, Evidence, Fit, Training, disagreement, soft_targets
-from bootstrap.models.ridge import Ridge, Scored
+from bootstrap.models.logistic import sigmoid
+from bootstrap.models.ridge import Ridge, Scored, column_means
 
-HOLDS = {"context": 1.0, "mentions": 1.0, "words": 0.15, "paths": 0.3, "mention words": 0.05, "types": 0.3}
-DIRECTION = {"context": 0.4, "roles": 1.0, "words": 0.1, "paths": 0.2, "role words": 0.04, "type order": 0.5}
+HOLDS = {"context": 1, "mentions": 1, "words": 0.15, "paths": 0.3, "mention words": 0.05, "types": 0.3}
+DIRECTION = {"context": 0.4, "roles": 1, "words": 0.1, "paths": 0.2, "role words": 0.04, "type order": 0.5}
+"""Each view's part in the two scores."""
 FIRST_PENALTY, ANCHOR_PENALTY, GROWN_PENALTY = 0.6, 0.1, 0.0005
-"""The first two are divided by the number of labels."""
+"""The first two are divided by the number of labels. Once neighbours smooth the noise, less is needed."""
 GROWN_HOLDS, GROWN_DIRECTION, NEIGHBOURS = 0.35, 0.7, 0.6
-CONTRAST, RIVALS, GOLD_ERRORS = 0.35, 2.0, 2.5
+"""At a full step, the parts of a score that come from the last iteration and not from the labels."""
+CONTRAST, RIVALS, ERRORS = 0.35, 2.0, 2.5
 """How far the anchor leans away from all that is believed, from other relations' seeds, and from errors."""
-VOTES_AS_SEEDS, VOTES_IN_CURVE = 60, 10
+VOTES_AS_SEEDS = 60
 LOWEST_CUTOFF = 0.1
 
 
-@dataclass(frozen=True)
-class State:
+class State(NamedTuple):
     """Rows x relations x folds."""
 
     holds: Floats
@@ -37,7 +40,7 @@ class State:
 
 
 class RelationLearner:
-    linked, vote_share = True, 0.5
+    linked = True
 
     def __init__(self, training: Training, settings: LoopSettings) -> None:
         self.training, self.settings = training, settings
@@ -52,23 +55,19 @@ class RelationLearner:
         return seed_signal(self.labels, *(fit.scores for fit in self._from_seeds))
 
     def trust(self, votes: Votes) -> Floats:
-        return trust_in_functions(
-            votes,
-            self.labels,
-            self._from_seeds[0].scores,
-            lambda targets: self.ridge.fit(targets, HOLDS, 0.01).scores,
-        )
+        def predict(targets: Floats) -> Floats:
+            return self.ridge.fit(targets, HOLDS, FIRST_PENALTY / VOTES_AS_SEEDS).scores
+
+        return trust_in_functions(votes, self.labels, self._from_seeds[0].scores, predict)
 
     def balance(self, votes: Votes) -> list[float]:
         """The stated shares, or else the usual one, raised to what the votes cover."""
-        labels = self.training.classes.labels
-        cast = votes.matrix.tocoo()
-        covered = [len(np.unique(cast.row[cast.data == at + 2])) / len(votes) for at in range(len(labels))]
-        shares = np.array(
-            [self.training.shares.get(r, max(SHARE, c)) for r, c in zip(labels, covered, strict=True)]
-        )
-        shares = shares.clip(1e-6) / max(shares.sum() / 0.95, 1)
-        return [1 - shares.sum(), *shares]
+        shares, cast = [], votes.matrix
+        for group, name in enumerate(self.training.classes.labels, 1):
+            covered = np.count_nonzero(np.bincount(cast.indices[cast.data == group + 1])) / len(votes)
+            shares.append(max(self.training.shares.get(name, max(SHARE, covered)), 1e-6))
+        shares = [share / max(sum(shares) / 0.95, 1) for share in shares]
+        return [1 - sum(shares), *shares]
 
     def fit(self, evidence: Evidence, previous: Fit | None, step: float) -> Fit:
         last: State | None = previous.state if previous else None
@@ -80,7 +79,9 @@ class RelationLearner:
             holds = _mix(holds, grown_holds, GROWN_HOLDS * step)
             direction = _mix(direction, grown_direction, GROWN_DIRECTION * step)
         if last and (reference := self.training.space.reference):
-            around = NEIGHBOURS * step * np.stack([last.holds, last.direction], 1)[reference.rows]
+            around = (
+                NEIGHBOURS * step * np.stack([last.holds[reference.rows], last.direction[reference.rows]], 1)
+            )
             holds, direction = holds * (1 - NEIGHBOURS * step), direction * (1 - NEIGHBOURS * step)
         return self._conclude(holds, direction, around, voted)
 
@@ -88,52 +89,45 @@ class RelationLearner:
         return self.ridge.fit(holds, HOLDS, penalty), self.ridge.fit(direction, DIRECTION, penalty)
 
     def _voted(self, evidence: Evidence) -> Floats:
-        """Rows x relations: the votes as targets. However many, they weigh only as much as some dozens of seeds."""
+        """Rows x relations: the votes as targets. However many, they weigh as some dozens of seeds."""
         trust = evidence.trust[:, None] * (evidence.lift[:, 1:] > evidence.lift[:, :1])
-        trust[self.training.gold >= 0] = trust[self.labels.rows] = trust[self.labels.denied] = 0
+        trust[self.labels.settled] = trust[self.labels.rows] = 0
         targets = trust * evidence.probabilities[:, 1:]
         most = VOTES_AS_SEEDS * (trust * targets).sum(0) / (targets.sum(0) + 1e-9)
         return np.asarray(targets * most / (most + targets.sum(0) + 1e-9), np.float32)
 
     def _anchor(self, evidence: Evidence, voted: Floats, last: State | None) -> tuple[Scored, Scored]:
         """The fit to what was given. Later ones also lean away from what the last fit overrated."""
-        training, labels = self.training, self.labels
+        labels = self.labels
+        if last is None and not voted.any():
+            return self._from_seeds
         holds, direction = labels.targets(last.probabilities if last else None)
         holds += voted[..., None]
         direction += (voted * np.sign(evidence.direction[:, 1:]))[..., None]
         count = max(labels.counts.mean() + voted.sum(0).mean(), 1)
         if last is None:
             return self._fit_both(holds, direction, FIRST_PENALTY / count)
-        believed = last.probabilities
+        believed, settled = last.probabilities, labels.settled
         holds -= RIVALS * believed * (holds.sum(1, keepdims=True) - holds)
-        holds -= believed * (CONTRAST * holds.sum(0) / believed.sum(0))
-        known = np.concatenate([labels.gold_rows, labels.denied])
-        errors = self._truth(known)[..., None] - believed[known]
-        holds[known] += GOLD_ERRORS * errors * training.seen(known)[:, None]
+        holds -= believed * (CONTRAST * column_means(holds) / column_means(believed))
+        errors = labels.truth(settled)[..., None] - believed[settled]
+        holds[settled] += ERRORS * errors * self.training.seen(settled)[:, None]
         return self._fit_both(holds, direction, ANCHOR_PENALTY / count)
 
     def _grow(self, evidence: Evidence, last: State) -> tuple[Scored, Scored]:
         """The fit to what the last iteration believed, with the votes' evidence joined in."""
-        lift = np.exp(self.vote_share * (evidence.lift[:, 1:] - evidence.lift[:, :1]), dtype=np.float32)[
-            ..., None
-        ]
+        training, labels = self.training, self.labels
+        lift = np.exp(evidence.lift[:, 1:] - evidence.lift[:, :1], dtype=np.float32)[..., None]
         believed = last.probabilities * lift / (last.probabilities * (lift - 1) + 1)
         targets = soft_targets(believed, self.settings.threshold, self.settings.soft)
-        known = np.concatenate([self.labels.gold_rows, self.labels.denied])
-        seen = self.training.seen(known)[:, None]
-        targets[known] = np.where(seen, self._truth(known)[..., None], targets[known])
-        rows, relation = self.labels.rows, self.labels.relation
-        given = self.training.seen(rows) * self.labels.share[:, None]
-        targets[rows, relation] = np.maximum(targets[rows, relation], given)
-        directed = np.array([name in self.training.classes.directed for name in self.training.classes.labels])
-        return self._fit_both(targets, targets * (2 * last.forward - 1) * directed[:, None], GROWN_PENALTY)
-
-    def _truth(self, rows: Ints) -> Floats:
-        """Rows x relations, for rows that are gold or negative seeds."""
-        classes = self.training.classes
-        return np.eye(len(classes.groups), dtype=np.float32)[
-            classes.group_of[self.training.gold[rows].clip(0)], 1:
-        ]
+        seen = training.seen(labels.settled)[:, None]
+        targets[labels.settled] = np.where(
+            seen, labels.truth(labels.settled)[..., None], targets[labels.settled]
+        )
+        given = training.seen(labels.rows) * labels.share[:, None]
+        targets[labels.rows, labels.relation] = np.maximum(targets[labels.rows, labels.relation], given)
+        directed = np.isin(training.classes.labels, training.classes.directed)[:, None]
+        return self._fit_both(targets, targets * (2 * last.forward - 1) * directed, GROWN_PENALTY)
 
     def _conclude(self, linear: Scored, turn: Scored, around: Floats | None, voted: Floats) -> Fit:
         """Calibrate on what each fold was not told, and average the folds into one classifier."""
@@ -142,9 +136,12 @@ class RelationLearner:
         if around is not None and training.points.links:
             near = training.points.links.average(around)
             holds, direction = holds + near[:, 0], direction + near[:, 1]
-        scores, forward = Scales.fit(holds, direction)(holds, direction)
-        curves = self._curves(scores, voted)
-        probabilities = probabilities_of(curves, scores)
+        scores, leaning = Scales.fit(holds, direction)(holds, direction)
+        curves, slopes = (
+            fit_curves(labels, scores, voted, self._signal),
+            fit_direction_slopes(labels, leaning),
+        )
+        probabilities, forward = probabilities_of(curves, scores), sigmoid(slopes[:, None] * leaning)
 
         means = holds.mean(2), direction.mean(2)
         classifier = RelationClassifier(
@@ -154,56 +151,18 @@ class RelationLearner:
             None if around is None else around.mean(3),
             Scales.fit(*means),
             curves,
+            slopes,
         )
-        own_scores, own_forward = classifier.scales(*means)
-        known = np.concatenate([labels.rows, labels.gold_rows, labels.denied])
-        own_scores[known], own_forward[known] = (training.unseen_values(x, known) for x in (scores, forward))
+        own_scores, own_leaning = classifier.scales(*means)
+        known = np.concatenate([labels.rows, labels.settled])
+        own_scores[known], own_leaning[known] = (training.unseen_values(x, known) for x in (scores, leaning))
         return Fit(
             classifier,
-            classifier.calibrate(own_scores, own_forward),
-            self._merit(probabilities, forward),
+            classifier.calibrate(own_scores, own_leaning),
+            merit_of(labels, probabilities, forward),
             disagreement(probabilities >= 0.5),
             State(holds, direction, probabilities, forward),
         )
-
-    def _curves(self, scores: Floats, voted: Floats) -> Floats:
-        training, labels = self.training, self.labels
-        held_back, gold = labels.held_back(scores), training.calibration_rows
-        on_gold, truth = training.unseen_values(scores, gold), self._truth(gold)
-        curves = []
-        for at, name in enumerate(training.classes.labels):
-            own = labels.is_seed & (labels.relation == at)
-            seeds = histogram(held_back[own], labels.share[own])
-            missing = min(max(VOTES_IN_CURVE - labels.counts[at], 0) / (voted[:, at].sum() + 1e-9), 1)
-            seeds += histogram(scores[:, at].mean(1), voted[:, at] * missing)
-            true, false = (histogram(on_gold[:, at], weights) for weights in (truth[:, at], 1 - truth[:, at]))
-            corpus = histogram(scores[:, at].ravel()) / scores.shape[2]
-            curves.append(
-                fit_curve(
-                    corpus, seeds, true, false, self._prior(name, self._signal[at] + voted[:, at].sum())
-                )
-            )
-        return np.stack(curves)
-
-    def _prior(self, relation: str, signal: float) -> Prior:
-        """Seeds that score like any row suggest a common relation, but only if they mean something."""
-        encoded = self.training.space.projection is not None
-        if relation in self.training.shares:
-            return Prior(self.training.shares[relation], 0.1, encoded)
-        return Prior(SHARE, 1.8 if signal >= WEAK_SIGNAL else 0.6, encoded)
-
-    def _merit(self, probabilities: Floats, forward: Floats) -> Floats:
-        labels = self.labels
-        turned = np.where(labels.sign == 0, 1, 0.5 + labels.sign * (labels.held_back(forward) - 0.5))
-        lift = labels.held_back(probabilities) * turned / probabilities.mean((0, 2))[labels.relation]
-        false = np.flatnonzero(self.training.gold == 0)
-        expected = probabilities.mean((0, 2)).sum()
-        cleared = (1 - self.training.unseen_values(probabilities, false).sum(1)) / (1 - expected)
-        return np.concatenate([labels.by_source(np.log(lift + 0.1)), np.log(cleared + 0.1)])
-
-    def observations(self, evidence: Evidence) -> tuple[Ints, Floats, Floats]:
-        rows = self.training.calibration_rows
-        return rows, np.eye(len(self.training.classes.names))[self.training.gold[rows]], np.ones(len(rows))
 
     def seed_recall(self, said: Ints) -> tuple[float | None, int]:
         labels = self.labels

@@ -15,7 +15,6 @@ from bootstrap.models.space.space import Points
 
 CLEAR_DIRECTION = 0.65
 """A pair whose mentions clearly fit the two roles is likelier to hold the relation."""
-DIRECTION_SLOPE = 1.8
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,8 @@ class Scales:
         return (scores - self.centre) * self.joined
 
     def __call__(self, holds: Floats, direction: Floats) -> tuple[Floats, Floats]:
-        """Each relation's score, and the chance that e1 is its head."""
-        return self.standardise(holds, direction), sigmoid(DIRECTION_SLOPE * direction * self.direction)
+        """Each relation's score, and how far e1 looks like its head."""
+        return self.standardise(holds, direction), direction * self.direction
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,7 @@ class RelationClassifier:
     """Reference rows x (holds, direction) x relations."""
     scales: Scales
     curves: Floats
+    direction_slopes: Floats
 
     def score(self, points: Points) -> Scores:
         holds, direction = self.linear(points), self.direction(points)
@@ -63,7 +63,8 @@ class RelationClassifier:
             holds, direction = holds + around[:, 0], direction + around[:, 1]
         return self.calibrate(*self.scales(holds, direction))
 
-    def calibrate(self, scores: Floats, forward: Floats) -> Scores:
+    def calibrate(self, scores: Floats, leaning: Floats) -> Scores:
+        forward = sigmoid(self.direction_slopes * leaning)
         raw = share_out(sigmoid(2 * scores - 3))
         calibrated = probabilities_of(self.curves, scores)
         return Scores(

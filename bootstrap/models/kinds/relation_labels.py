@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bootstrap.core.arrays import Floats
+from bootstrap.core.arrays import Floats, Ints
 from bootstrap.models.kinds.training import FOLDS, Training
 
 FREQUENT_PAIR = 0.75
@@ -31,6 +31,15 @@ class Labels:
         """A pair found ten times is still one seed."""
         self.counts = np.bincount(self.relation, self.share, len(classes.labels))
 
+        self.settled = np.concatenate([self.gold_rows, self.denied])
+        """The rows whose class is known for every relation: gold, and negative seeds."""
+
+    def truth(self, rows: Ints) -> Floats:
+        """Rows x relations, for settled rows."""
+        classes = self.training.classes
+        groups = classes.group_of[self.training.gold[rows].clip(0)]
+        return np.eye(len(classes.groups), dtype=np.float32)[groups, 1:]
+
     def targets(self, believed: Floats | None) -> tuple[Floats, Floats]:
         """Rows x relations x folds, for "holds" and for the direction.
 
@@ -51,8 +60,10 @@ class Labels:
 
     def held_back(self, by_fold: Floats) -> Floats:
         """From rows x relations x folds, each item's value under the fit that never saw it."""
-        return self.training.unseen_values(by_fold, self.rows)[np.arange(len(self.rows)), self.relation]
+        return np.asarray(
+            self.training.unseen_values(by_fold, self.rows)[np.arange(len(self.rows)), self.relation]
+        )
 
     def by_source(self, values: Floats) -> Floats:
         """The mean over each seed's mentions."""
-        return np.bincount(self.source, values * self.share)
+        return np.bincount(self.source, values * self.share).astype(float)

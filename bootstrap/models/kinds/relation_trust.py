@@ -14,6 +14,7 @@ SEED_SCORE, SEED_SCORE_WEIGHT = 1.0, 3
 
 
 NO_SIGNAL, WEAK_SIGNAL = 1.0, 2.0
+"""Below the first the loop stops; below the second it promotes nothing."""
 ENOUGH_VOTES, ENOUGH_SEEDS, ENOUGH_GOLD, RAREST = 10, 13, 100, 0.012
 
 
@@ -25,19 +26,22 @@ def doubt_about(labels: Labels, signal: Floats, votes: Floats, probabilities: Fl
     if (weak := by_seeds & (signal < WEAK_SIGNAL)).any():
         count = round(labels.counts[weak].sum())
         return Doubt(
-            f"The {count} seeds and gold rows found for {', '.join(names[weak])} are too few, or have too little "
-            "in common, to tell from chance. Add pairs that the corpus states in similar words, or a rule.",
+            f"The {count} seeds and gold rows found for {', '.join(names[weak])} are too few, or have too "
+            "little in common, to tell from chance, so none of its rows is promoted. "
+            "Add pairs that the corpus states in similar words, or a rule.",
             promote=~weak,
             go_on=not (by_seeds & (signal < NO_SIGNAL)).all(),
         )
     if len(labels.gold_rows) >= ENOUGH_GOLD:
         return None
     rare = classes.by_group(probabilities)[:, 1:].mean(0) < RAREST
+    rare &= labels.counts < 20
     unstated = np.array([name not in training.shares for name in names])
     if (unsure := unstated & by_seeds & (rare | (labels.counts < ENOUGH_SEEDS))).any():
         return Doubt(
-            f"The seeds do not show how rare {', '.join(names[unsure])} is, so the probabilities may be far too "
-            f"high. Give 20 seeds or more, label {ENOUGH_GOLD} rows as gold, or state its share in class_balance."
+            f"The seeds do not show how rare {', '.join(names[unsure])} is, so its probabilities may be "
+            f"far too high. Give 20 seeds or more, label {ENOUGH_GOLD} rows as gold, "
+            "or state its share in class_balance."
         )
     return None
 
@@ -45,9 +49,18 @@ def doubt_about(labels: Labels, signal: Floats, votes: Floats, probabilities: Fl
 def seed_signal(labels: Labels, holds: Floats, direction: Floats) -> Floats:
     """For each relation, how well its seeds predict each other, in standard errors above chance."""
     values = labels.held_back(holds) + labels.sign * labels.held_back(direction)
+    counts = labels.counts + 1e-9
+    mean = np.bincount(labels.relation, values * labels.share, len(counts)) / counts
     # Each seed both predicts and is predicted, which doubles the variance under chance.
-    variance = 2 * np.bincount(labels.relation, (1 + labels.sign**2) * labels.share, len(labels.counts))
-    return np.bincount(labels.relation, values * labels.share, len(labels.counts)) / np.sqrt(variance + 1e-9)
+    variance = (
+        2 * np.bincount(labels.relation, (1 + labels.sign**2) * labels.share, len(counts)) + 1e-9
+    ) / counts**2
+    signal = mean / np.sqrt(variance)
+    # A common relation's rows are near the average, but they still stand out from the gold negatives.
+    false = labels.training.unseen_values(holds, np.flatnonzero(labels.training.gold == 0))
+    if len(false):
+        signal = np.maximum(signal, (mean - false.mean(0)) / np.sqrt(variance + 1 / len(false)))
+    return np.asarray(signal)
 
 
 def trust_in_functions(

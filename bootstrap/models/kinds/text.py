@@ -15,6 +15,9 @@ from bootstrap.models.logistic import fit_logistic, softmax
 from bootstrap.models.space.space import Points
 
 PENALTIES = {"context": 2.0, "words": 3.0}
+WORDS_ALONE = {"words": 1.0}
+SURER_THAN_VOTES = 1.4
+"""The classifier is right more often than the noisy votes that it is checked against."""
 GOLD_WEIGHT, BALANCE, GROWN = 5.0, 0.85, 0.3
 LARGEST_SHIFT = 0.4
 """How far a class's log odds may move to meet a share that was only estimated from the votes."""
@@ -26,10 +29,11 @@ MOST_ROWS = 50_000
 @dataclass(frozen=True)
 class TextClassifier:
     linear: Linear
+    sharpness: float
 
     def score(self, points: Points) -> Scores:
-        probabilities = softmax(self.linear(points))
-        return Scores(probabilities, probabilities)
+        logits = self.linear(points)
+        return Scores(softmax(logits), softmax(self.sharpness * logits))
 
     def output_of(self, points: Points, label: int) -> tuple[int, int]:
         return label, 1
@@ -44,7 +48,7 @@ class State(NamedTuple):
 
 
 class TextLearner:
-    linked, vote_share = False, 0.5
+    linked = False
 
     def __init__(self, training: Training, settings: LoopSettings) -> None:
         self.training, self.settings = training, settings
@@ -75,11 +79,12 @@ class TextLearner:
             # Rows with votes keep their targets: relabelling them feeds a broad function's errors back.
             targets += GROWN * step * _beyond(believed, shares) ** 2 * (evidence.trust == 0)[:, None]
         targets[self.gold_rows] = GOLD_WEIGHT * self.one_hot[training.gold[self.gold_rows]]
-        rows = np.union1d(training.order[targets.any(1)[training.order]][:MOST_ROWS], self.gold_rows)
+        rows = np.union1d(training.order[targets[training.order].sum(1) > 0][:MOST_ROWS], self.gold_rows)
         sizes = targets[rows].sum(0) + 1
         targets = targets[rows] * (sizes.mean() / sizes) ** BALANCE  # small classes must not starve
+        penalties = PENALTIES if training.space.projection else WORDS_ALONE
         by_fold = targets[..., None] * training.seen(rows)[:, None]
-        linear = fit_logistic(training.points.take(rows), by_fold, PENALTIES, last and last.linear)
+        linear = fit_logistic(training.points.take(rows), by_fold, penalties, last and last.linear)
 
         by_fold = linear(training.points)
         logits = training.unseen_values(by_fold, np.arange(len(training)))
@@ -89,15 +94,27 @@ class TextLearner:
         elif not training.shares:
             shares = _shares_said(sample + _shift_to(shares, sample).clip(-LARGEST_SHIFT, LARGEST_SHIFT))
         shift = _shift_to(shares, sample)
-        probabilities = softmax(logits + shift)
+        sharpness = self._sharpness(logits + shift, evidence)
+        probabilities = softmax(sharpness * (logits + shift))
         merit = np.log(probabilities[self.gold_rows, training.gold[self.gold_rows]] + 0.05)
         return Fit(
-            TextClassifier(linear.over_folds() + Linear({}, shift)),
-            Scores(probabilities, probabilities),
+            TextClassifier(linear.over_folds() + Linear({}, shift), sharpness),
+            Scores(softmax(logits + shift), probabilities),
             merit,
             disagreement(by_fold == by_fold.max(1, keepdims=True)),
             State(linear, shares),
         )
+
+    def _sharpness(self, logits: Floats, evidence: Evidence) -> float:
+        """Calibration without gold: how sure the classifier must be to agree best with held-back votes."""
+        order = self.training.order
+        if not len(rows := order[evidence.trust[order] > 0][:SHARE_ROWS]):
+            return 1.0
+        choices = np.geomspace(0.5, 8, 13)
+        fits = [
+            np.vdot(evidence.probabilities[rows], np.log(softmax(c * logits[rows]) + 1e-3)) for c in choices
+        ]
+        return float(choices[np.argmax(fits)]) * SURER_THAN_VOTES
 
     def _shares(self, evidence: Evidence) -> Floats:
         if self.training.shares or evidence.trust.any():
@@ -112,10 +129,6 @@ class TextLearner:
         if voted.any() and (unspoken := (evidence.lift.max(0) <= 0) | ~targets.any(0)).any():
             targets[~voted] = unspoken / unspoken.sum()
         return targets
-
-    def observations(self, evidence: Evidence) -> tuple[Ints, Floats, Floats]:
-        rows = self.training.calibration_rows
-        return rows, self.one_hot[self.training.gold[rows]], np.ones(len(rows))
 
     def seed_recall(self, said: Ints) -> tuple[None, int]:
         return None, 0

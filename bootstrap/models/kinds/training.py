@@ -60,7 +60,7 @@ class Evidence:
     probabilities: Floats
     """Rows x groups, from the label model."""
     lift: Floats
-    """Rows x groups: the log odds that the row's votes add to those of a row without any."""
+    """Rows x groups: the log odds that the row's votes add to the classifier's."""
     trust: Floats
     """For each row, from 0 to 1, how far its best voter has earned a say; 0 without votes."""
     direction: Floats
@@ -80,9 +80,6 @@ class Fit:
 
 
 class Learner(Protocol):
-    vote_share: float
-    """How much of the votes' lift joins the classifier's probability on the run's own corpus."""
-
     def trust(self, votes: Votes) -> Floats:
         """For each function, how far its votes count, from 0 to 1."""
 
@@ -91,9 +88,6 @@ class Learner(Protocol):
 
     def fit(self, evidence: Evidence, previous: Fit | None, step: float) -> Fit:
         """``step``, from 0 to 1, is how far the previous fit's probabilities are trusted."""
-
-    def observations(self, evidence: Evidence) -> tuple[Ints, Floats, Floats]:
-        """For the confidence calibrator: rows, each class's likelihood on them, and their weights."""
 
     def seed_recall(self, said: Ints) -> tuple[float | None, int]:
         """The share of held-back seeds that got their class, and how many there are."""

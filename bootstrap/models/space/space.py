@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -20,7 +21,7 @@ VERSION = 1
 PROJECTION_ROWS, REFERENCE_ROWS = 8192, 20_000
 DENSE_VIEWS = ("context", "mentions", "roles")
 
-Matrix = Floats | sparse.csr_array
+Matrix: TypeAlias = Floats | sparse.csr_array
 
 
 @dataclass(frozen=True)
