@@ -120,6 +120,16 @@ def with_function(case: Case, draw: random.Random, precision: float | None) -> C
     return replace(case, train=train)
 
 
+def with_narrow_function(case: Case) -> Case:
+    """A rule for just one wording: the word between the mentions that tells most of one class."""
+    total = Counter(word for row in case.train for word in set(_wording(row).split()))
+    true = (row for row in case.train if case.truth[row["id"]] != "none")
+    own = Counter((word, case.truth[row["id"]]) for row in true for word in set(_wording(row).split()))
+    word, label = max(sorted(own), key=lambda found: own[found] * (own[found] / total[found[0]]) ** 3)
+    train = [row | {"votes": {word: label}} if word in _wording(row).split() else row for row in case.train]
+    return replace(case, train=train)
+
+
 def thinned(case: Case, draw: random.Random, rare: Callable[[str], bool], share: float) -> Case:
     """Drop rows of the rare classes until they are this share of the corpus, and of the test rows."""
 
@@ -183,6 +193,7 @@ VARIANTS: dict[str, dict[str, Variant]] = {
         "rare": lambda case, draw: with_seeds(thinned(case, draw, "none".__ne__, 0.01), draw, 10),
         "good-function": lambda case, draw: with_function(with_seeds(case, draw, 5), draw, 0.9),
         "random-function": lambda case, draw: with_function(with_seeds(case, draw, 5), draw, None),
+        "narrow-function": lambda case, draw: with_narrow_function(with_seeds(case, draw, 20)),
         "no-encoder": lambda case, draw: with_settings(with_seeds(case, draw, 20), features=WORDS),
         "causality": lambda case, draw: with_settings(with_seeds(case, draw, 20), plugins=["causality"]),
         "causality-5-seeds": lambda case, draw: with_settings(
@@ -204,10 +215,10 @@ VARIANTS: dict[str, dict[str, Variant]] = {
 
 
 def make_case(name: str, variant: str, number: int) -> Case | None:
-    """None where the variant does not apply. Variants of one draw share their random state, so their seeds."""
+    """None where the variant does not apply. The variants of one draw share their random state."""
     case = load(name)
     if variant.startswith("causality") and name != "cause-effect":
         return None
-    if len(case.settings["labels"]) > 1 and variant in ("rare", "good-function", "random-function"):
+    if len(case.settings["labels"]) > 1 and (variant == "rare" or variant.endswith("-function")):
         return None
     return VARIANTS[case.settings["kind"]][variant](case, random.Random(f"{name} {number}"))

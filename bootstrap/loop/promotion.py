@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from scipy import sparse
 
 from bootstrap.core.arrays import ABSTAIN, Floats, Ints
 from bootstrap.core.classes import Classes
@@ -51,8 +52,8 @@ def explain_promotions(
 
 
 def _most_alike(points: Points, rows: Ints, among: Ints) -> Ints:
-    dense = [x for x in points.views.values() if isinstance(x, np.ndarray)]
-    views = [(x, x[among].T) for x in dense] or [(x, x[among].T.toarray()) for x in points.views.values()]
+    views = [(x, x[among].T) for x in points.views.values() if isinstance(x, np.ndarray)]
+    views = views or [(x, sparse.csr_array(x[among]).T.toarray()) for x in points.views.values()]
     chunks = np.array_split(rows, len(rows) // CHUNK + 1)
     start = np.zeros((1, len(among)), np.float32)
     return np.concatenate(

@@ -15,6 +15,8 @@ from bootstrap.cache import cache_folder, cached, load_arrays, save_arrays
 from bootstrap.core.errors import InputError
 from bootstrap.core.hashing import digest
 
+VERSION = 1
+"""Part of the cache key. Raise it when the conversion changes."""
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 WITHOUT = 'To work from words alone, set features.encoder = "none".'
 
@@ -38,7 +40,7 @@ def find_revision(encoder: str, wanted: str | None) -> str:
 
 def converted(encoder: str, revision: str, layers: int) -> Path:
     """The folder of the converted model, made if it is absent or damaged."""
-    key = digest(revision, layers)
+    key = digest(VERSION, revision, layers)
     folder = cache_folder("encoders") / key
     with FileLock(folder.with_suffix(".lock")):
         record = load_arrays("encoders", key)
@@ -94,6 +96,7 @@ def _convert(encoder: str, fetch: Callable[[str], Path], layers: int, folder: Pa
     )
     spec.scale_embeddings = False
     words = spec.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
+    np.save(folder / "words.npy", words)  # now, since quantising overwrites them
     # Every input is one segment, so that segment's vector is folded into the positions.
     positions = weights["embeddings.position_embeddings.weight"]
     spec.position_encodings.encodings = positions + weights["embeddings.token_type_embeddings.weight"][0]
@@ -119,7 +122,6 @@ def _convert(encoder: str, fetch: Callable[[str], Path], layers: int, folder: Pa
     model.validate()
     model.optimize(quantization="int8")
     model.save(str(folder))
-    np.save(folder / "words.npy", words)
     (folder / "window.txt").write_text(str(len(positions)))
     shutil.copyfile(fetch("tokenizer.json"), folder / "tokenizer.json")
 

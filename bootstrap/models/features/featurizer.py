@@ -20,7 +20,7 @@ from bootstrap.models.features.encoder import Span, load_encoder
 from bootstrap.models.features.terms import terms_of
 from bootstrap.models.features.vectors import Shelf, Vectors
 
-VERSION = 1
+VERSION = 2
 """Part of every cache key. Raise it when a feature's meaning changes."""
 PARTITION = 2000
 OPENING = 14
