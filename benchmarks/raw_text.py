@@ -4,6 +4,7 @@ Usage: python benchmarks/raw_text.py [JOB...] [--data DIR] [--work DIR] [--set K
 
 `cdr` hides half of the abstracts' facts and counts how many of the top new facts are among them. The spouse
 jobs are scored against spouse_labels.tsv, which is model-labelled. A fact that it lacks is printed.
+There, "yes" means that the sentence says the two are or were married, even if a name is partial or untidy.
 """
 
 import argparse

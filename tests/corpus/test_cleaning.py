@@ -83,6 +83,10 @@ def test_repeated_sentences_are_not_taken_for_headers():
     assert CleanText("\n".join(sentences)).text.count("Zorbex") == 5
 
 
+def test_an_endless_run_is_broken_and_nothing_is_lost():
+    assert CleanText("=" * 450).text.split() == ["=" * 200, "=" * 200, "=" * 50]
+
+
 def test_escaped_line_breaks_are_read_only_on_request():
     assert CleanText(r"One.\n\nTwo \\n", unescape=True).text == "One.\nTwo \\n"
     assert CleanText(r"C:\new").text == r"C:\new"

@@ -21,6 +21,7 @@ PLAIN = {"\r\n": "\n", "\r": "\n", "\x0b": "\n", "\x85": "\n", "\u2028": "\n", "
 PLAIN |= dict.fromkeys("\xad\u200b\u2060\ufeff", "") | dict.fromkeys("\u2010\u2011", "-")
 LINE = re.compile(r"\S(?:[^\n\f]*\S)?")
 SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
+RUN = re.compile(r"[^\s\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef]{1,200}")
 PAGE_NUMBER = re.compile(r"(?:page )?[-–\[ ]*#[-–\] ]*(?:(?:of|/) ?#)?")
 SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)\]]*$")
 BULLET = re.compile(r"[-*•▪◦#]+ |\d{1,2}[.)] [A-Z]")
@@ -40,6 +41,10 @@ class CleanText:
         self._apply((*m.span(), _plain(m)) for m in CLUSTER.finditer(self.text))
         self._apply(_line_breaks(self.text))
         self._apply((*m.span(), " ") for m in SPACES.finditer(self.text))
+        # spaCy's time grows with the square of an unbroken run, such as a row of dashes or encoded data.
+        self._apply(
+            (m.end() - 1, m.end(), m[0][-1] + " ") for m in RUN.finditer(self.text) if len(m[0]) == 200
+        )
 
     def source_span(self, start: int, end: int) -> tuple[int, int]:
         """Where a span of the cleaned text stands in the source."""
@@ -89,14 +94,13 @@ def _line_breaks(text: str) -> Iterator[Edit]:
     is_list = len(lines) > 4 and not any(
         SENTENCE_END.search(line[0][-8:]) or ". " in line[0] for line in lines
     )
-    words: set[str] = set()
+    words = set(WHOLE_WORD.findall(text.lower())) if re.search(r"-\s*\n", text) else set()
     unfinished = False
     yield 0, lines[0].start(), ""
     for above, below in pairwise(lines):
         gap, ending = text[above.end() : below.start()], above[0][-60:]
         blank = gap.count("\n") > 1 and "\f" not in gap and gap.isspace()
         if (broken := BROKEN_WORD.search(ending)) and (rest := re.match(r"\w+", below[0])):
-            words = words or set(WHOLE_WORD.findall(text.lower()))
             yield above.end() - _is_one_word(broken[1], rest[0], words), below.start(), ""
             unfinished = True
             continue

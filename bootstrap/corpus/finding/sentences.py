@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from bootstrap.core.candidate import Mention
 from bootstrap.core.nlp import load_pipeline
 from bootstrap.core.sources import MentionFinder
@@ -99,16 +101,18 @@ def _with_sentences(nlp: "Language", text: str) -> "Doc":
 
     doc = nlp.make_doc(text)
     (starts,) = Sentencizer().predict([doc])
-    has_capitals = not text.islower()
+    has_capitals, places = not text.islower(), doc.to_array("IDX").tolist()
     for at in [at for at, starts_here in enumerate(starts) if starts_here and at]:
         token, before = doc[at], doc[at - 1]
         if (has_capitals and token.is_lower) or SHORTENED.search(text[max(token.idx - 9, 0) : token.idx]):
             starts[at] = False
         elif before.text in "\"“‘'([" and not before.whitespace_ and at > 1:
             starts[at - 1 : at + 1] = True, False
-    for token in doc:
-        token.is_sent_start = bool(starts[token.i] or "\n" in doc[token.i - 1].text) or not token.i
-    return doc
+    for line_break in re.finditer("\n", text):
+        if (at := bisect_right(places, line_break.start())) < len(starts):
+            starts[at] = True
+    # Setting them token by token takes time that grows with the square of the length.
+    return doc.from_array(["SENT_START"], np.where(starts, 1, -1).astype(np.uint64))
 
 
 def _sentences(
