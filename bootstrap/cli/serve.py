@@ -1,6 +1,7 @@
 """`serve`."""
 
 import os
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -39,7 +40,7 @@ def serve(
     from bootstrap.service.tasks import open_tasks
 
     served = open_tasks(tasks, db)
-    with listen(access.address, port) as socket:
+    with listen(access.address, port) as socket, suppress(KeyboardInterrupt):
         for task in served.values():
             say(f"{task.name}: {task.warm_up()}")
         name = f"[{access.address}]" if ":" in access.address else access.address

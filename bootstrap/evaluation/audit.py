@@ -5,14 +5,25 @@ from typing import Literal
 
 import numpy as np
 
-from bootstrap.core.arrays import Floats, Ints
+from bootstrap.core.arrays import Bools, Floats, Ints
 from bootstrap.core.classes import Classes
 from bootstrap.core.dataset import Holdout
-from bootstrap.evaluation.metrics import Figure, Predictions, Record, measure, weights_of
+from bootstrap.evaluation.metrics import (
+    Figure,
+    Predictions,
+    Record,
+    effective_size,
+    measure,
+    subset,
+    weights_of,
+    wilson,
+)
 
 DRAWS = 1000
-IMAGINED_MISS = 0.5
-"""Jeffreys' prior: a few misses among many unlikely rows can escape the sample, yet halve the recall."""
+IMAGINED = 0.5
+"""Jeffreys' prior for each outcome. A few misses among many unlikely rows can escape the sample."""
+CAUTION = 1.5
+"""Keeps a small sample from claiming much gain from its strata."""
 
 
 class Audit(Record):
@@ -30,45 +41,68 @@ class Audit(Record):
 
 
 def measure_sample(
-    classes: Classes, said: Ints, truth: Holdout, documents: Sequence[str | None]
+    classes: Classes, said: Ints, truth: Holdout, documents: Sequence[str | None], sampled_share: float
 ) -> tuple[Figure, Figure, Figure]:
-    """Precision, recall and F1. Intervals allow for unseen misses, and for a document's rows erring alike."""
+    """Precision, recall and F1. The rows come in the order of their strata.
+
+    ``sampled_share`` is the part of the corpus's claims that the sample holds.
+    """
     metrics = measure(classes, Predictions(said, np.eye(len(classes.names))[said]), truth)
-    figures = metrics.precision, metrics.recall, metrics.f1
+    figures = [metrics.precision, metrics.recall, metrics.f1]
     if not len(said):
-        return figures
+        return metrics.precision, metrics.recall, metrics.f1
+    if not classes.positive.all():
+        _, *others = _resample(classes, said, truth, np.arange(len(said)))
+        claims = subset(truth, claimed := classes.positive[said])
+        ends = _stratified(said[claimed] == claims.labels, weights_of(claims), sampled_share), *others
+        figures = [_with_interval(figure, new) for figure, new in zip(figures, ends, strict=True)]
     named = [f"row {at}" if name is None else f"document {name}" for at, name in enumerate(documents)]
-    groups = np.unique(named, return_inverse=True)[1]
-    shared, has_none = groups.max() + 1 < len(groups), not classes.positive.all()
-    precisions, recalls, f1s = _resample(classes, said, truth, groups)
-    return (
-        _widened(metrics.precision, precisions) if shared else metrics.precision,
-        _widened(metrics.recall, recalls) if shared or has_none else metrics.recall,
-        _widened(metrics.f1, f1s) if shared or has_none else metrics.f1,
-    )
+    if len(set(named)) < len(named):  # The rows of one document err alike, so they tell less.
+        by_document = _resample(classes, said, truth, np.unique(named, return_inverse=True)[1])
+        figures = [
+            _with_interval(figure, (*ends, *(figure.interval or ())))
+            for figure, ends in zip(figures, by_document, strict=True)
+        ]
+    return figures[0], figures[1], figures[2]
 
 
-def _resample(classes: Classes, said: Ints, truth: Holdout, groups: Ints) -> list[Floats]:
-    """Each figure under a Bayesian bootstrap of the groups: draws x classes, pooled where there is `none`."""
+def _stratified(right: Bools, weights: Floats, sampled_share: float) -> Sequence[float]:
+    """Wilson's interval for an even sample of the size that would tell as much."""
+    if not len(right):
+        return ()
+    value, size = np.average(right, weights=weights), effective_size(weights)
+    # Neighbours share a stratum, so their differences show the variance that stratifying leaves.
+    within, overall = np.count_nonzero(np.diff(right)) / 2, right.var() * len(right)
+    size /= min((within + CAUTION) / (overall + CAUTION), 1) * (1 - min(sampled_share, 0.5))
+    return wilson(value * size, size) or ()
+
+
+def _resample(classes: Classes, said: Ints, truth: Holdout, groups: Ints) -> list[list[float]]:
+    """The intervals of precision, recall and F1 under a Bayesian bootstrap of the groups."""
     random, weights, one_hot = np.random.default_rng(0), weights_of(truth), np.eye(len(classes.names))
     drawn = random.exponential(size=(DRAWS, groups.max() + 1))[:, groups] * weights
     claims, actual = drawn @ one_hot[said], drawn @ one_hot[truth.labels]
     hits = drawn @ (one_hot[said] * one_hot[truth.labels])
     if not classes.positive.all():
         hits, claims, actual = (x[:, classes.positive].sum(1, keepdims=True) for x in (hits, claims, actual))
-        passed_over = weights[~classes.positive[said]]
-        if not len(passed_over):  # Nothing is known of those rows yet.
-            passed_over = weights * DRAWS
-        typical = np.average(passed_over, weights=passed_over)
-        actual += typical * random.gamma(IMAGINED_MISS, size=(DRAWS, 1))
+        claimed = classes.positive[said]
+        hit, false, miss = (
+            _typical(weights[rows], weights.sum()) * random.gamma(IMAGINED, size=(DRAWS, 1))
+            for rows in (claimed, claimed, ~claimed)
+        )
+        hits, claims, actual = hits + hit, claims + hit + false, actual + hit + miss
     present = actual[0] > 0
     ratios = (claims, present & (claims[0] > 0)), (actual, present), ((claims + actual) / 2, present)
-    return [(hits[:, kept] / total[:, kept]).sum(1) / max(kept.sum(), 1) for total, kept in ratios]
+    values = [(hits[:, kept] / total[:, kept]).sum(1) / max(kept.sum(), 1) for total, kept in ratios]
+    ends: list[list[float]] = np.quantile(values, [0.025, 0.975], axis=1).T.tolist()
+    return ends
 
 
-def _widened(figure: Figure, values: Floats) -> Figure:
-    if figure.interval is None:
+def _typical(weights: Floats, otherwise: float) -> float:
+    return float(weights.mean() if len(weights) else otherwise)
+
+
+def _with_interval(figure: Figure, ends: Sequence[float]) -> Figure:
+    if figure.value is None:
         return figure
-    low, high = np.quantile(values, [0.025, 0.975]).tolist()
-    interval = min(low, figure.interval[0]), max(min(high, 1), figure.interval[1])
-    return figure.model_copy(update={"interval": interval})
+    return figure.model_copy(update={"interval": (min(*ends, figure.value), max(*ends, figure.value))})

@@ -32,16 +32,16 @@ def audit_blocks(audits: Sequence[Audit]) -> list[Block]:
 
 
 def audit_notes(audit: Audit) -> list[Note]:
-    notes, on = [], f"on {audit.unit}"
+    notes, noun = [], f"audited {audit.unit.removesuffix('s')}"
     if audit.answers < ENOUGH_ANSWERS:
-        text = f"They rest on {counted(audit.answers, 'answer')} {on}. Aim for {ENOUGH_ANSWERS} or more."
+        text = f"They rest on {counted(audit.answers, noun)}. Aim for {ENOUGH_ANSWERS} or more."
         notes.append(Note(text, "warning", "These figures are rough."))
     if audit.unused:
-        notes.append(Note(f"Left out: {counted(audit.unused, 'answer')} {on} that this run does not have."))
+        notes.append(Note(f"Left out: {counted(audit.unused, noun)} that this run does not have."))
     if audit.from_smaller_corpus:
         text = (
-            f"The {counted(audit.from_smaller_corpus, 'answer')} {on} from before that cannot speak for "
-            "the new rows. Further answers are drawn from all of it."
+            f"The {counted(audit.from_smaller_corpus, noun)} from before that cannot speak for the new rows. "
+            "Further answers are drawn from all of it."
         )
         notes.append(Note(text, "warning", "The corpus has grown."))
     return notes

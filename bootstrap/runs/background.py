@@ -28,7 +28,7 @@ class BackgroundRun:
         request = {
             "settings": task.model_dump(mode="json", exclude_unset=True),
             "folder": str(task.folder),
-            "db": str(self._store.database.path or self._store.database.url.render_as_string(False)),
+            "db": self._store.database.location,
             "resume": resume,
         }
         command = [sys.executable, "-P", "-m", __name__]

@@ -54,9 +54,9 @@ def write_output(
     return Written(path, labels, seen)
 
 
-def inputs_of(run: StoredRun, task: Task, source: str | None = None) -> list[Path]:
+def inputs_of(run: StoredRun | None, task: Task, source: str | None = None) -> list[Path]:
     """What an output must not replace: the run's inputs, the task's present ones, and ``source``."""
-    paths = [Path(path) for path in run.details.input_paths]
+    paths = [Path(path) for path in run.details.input_paths] if run else []
     for named in (*task.corpus.paths, *task.seeds.paths, *task.seeds.aliases, *task.gold.paths):
         with suppress(InputError):  # A stored run outlives its files.
             paths += expand([named], task.folder, "paths")

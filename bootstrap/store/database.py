@@ -67,6 +67,11 @@ class Database:
                 "A PostgreSQL store needs its driver: `pip install 'weak-bootstrap[postgres]'`."
             ) from None
 
+    @property
+    def location(self) -> str:
+        """What opens it again, password included."""
+        return str(self.path or self.url.render_as_string(hide_password=False))
+
     def reading(self) -> AbstractContextManager[Connection]:
         return self._transaction("BEGIN")
 

@@ -30,7 +30,7 @@ class StoredRun:
 
     def __init__(self, database: Database, record: RunRecord) -> None:
         self.id, self.record = record.id, record
-        self._database = database
+        self.database = database
         self._row = self._read(select(tables.runs).where(tables.runs.c.id == self.id))[0]
         self.settings: dict[str, Any] = self._row.settings
         self.fingerprints: dict[str, str] = self._row.fingerprints
@@ -65,7 +65,7 @@ class StoredRun:
 
     @cached_property
     def candidates(self) -> Sequence[Candidate]:
-        return blobs.StoredCandidates(self._database, self._keys("candidates"), self._row.candidates)
+        return blobs.StoredCandidates(self.database, self._keys("candidates"), self._row.candidates)
 
     def row_of(self, candidate_id: str) -> int:
         row = bisect_left(self.candidates, candidate_id, key=lambda x: x.id)
@@ -145,7 +145,7 @@ class StoredRun:
         return [Weight(*row) for row in self._read(query)]
 
     def _read(self, query: Executable) -> list[Any]:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return list(connection.execute(query))
 
     def _keys(self, name: str) -> list[str]:
@@ -154,4 +154,4 @@ class StoredRun:
         return [row.key for row in self._read(query.order_by(table.c.position))]
 
     def _bytes(self, name: str) -> bytes:
-        return blobs.get_bytes(self._database, self._keys(name))
+        return blobs.get_bytes(self.database, self._keys(name))

@@ -38,7 +38,7 @@ def alerts(report: Report) -> list[Note]:
     doubts = (
         [Note(report.unreliable, "bad", "The probabilities are unreliable.")] if report.unreliable else []
     )
-    measured_otherwise = report.batch or (report.audits and not report.holdout.rows)
+    measured_otherwise = report.batch or (report.audits and report.audits[0].answers >= report.holdout.rows)
     return doubts if measured_otherwise else doubts + holdout_note(report.holdout)
 
 

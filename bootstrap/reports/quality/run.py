@@ -73,7 +73,7 @@ def _headline(report: Report) -> list[tuple[str, Cell]]:
         for name in ("f1", "precision", "recall", "ece")
         if metrics
     ]
-    if not metrics and not batch and report.audits:
+    if not batch and report.audits and report.audits[0].answers >= report.holdout.rows:
         shown = audit_headline(report.audits[0])
     if batch:
         shown.append(("Drift", Cell(number(batch.drift), (f"{counted(batch.rows, 'new candidate')}",))))

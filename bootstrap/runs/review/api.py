@@ -65,4 +65,6 @@ def review(
     """Open the queue ``improve``, ``audit`` or ``audit-facts`` of a task, or of what `bootstrap.run` gave."""
     if isinstance(task, str | Path):
         return Review(open_task(task, db), queue, run)
-    return Review(Workspace(task.task, open_store(db or task.stored.location)), queue, run or task.id)
+    return Review(
+        Workspace(task.task, open_store(db or task.stored.database.location)), queue, run or task.id
+    )

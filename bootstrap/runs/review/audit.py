@@ -65,10 +65,13 @@ def measure_audit(units: Rows | Pairs, answers: Sequence[ReviewLabel]) -> Audit:
         for at, (answer, unit) in enumerate(zip(answers, units.find(answers), strict=True))
         if unit is not None and (label := units.label_of(answer)) in names
     ]
+    usable.sort(key=lambda item: (units.said[item[1]], units.confidence[item[1]]))
     places, found, labels = np.array(usable, int).reshape(-1, 3).T
     truth = Holdout(found, labels, audit_weights(answers)[places])
     documents = [units.document(unit) for unit in found.tolist()]
-    precision, recall, f1 = measure_sample(run.classes, units.said[found], truth, documents)
+    claimed = run.classes.positive[units.said]
+    sampled_share = claimed[found].sum() / max(claimed.sum(), 1)
+    precision, recall, f1 = measure_sample(run.classes, units.said[found], truth, documents, sampled_share)
     sizes = (detail(answers[at], "corpus_rows") for at in places)
     return Audit(
         unit="facts" if isinstance(units, Pairs) else "rows",

@@ -14,6 +14,7 @@ from bootstrap.core.errors import InputError
 from bootstrap.core.settings.inputs import FileSettings
 from bootstrap.corpus.files import suffix_of
 from bootstrap.corpus.loading import open_inputs
+from bootstrap.corpus.readers.delimited import FORMULA
 from bootstrap.corpus.reading import content_id
 from bootstrap.corpus.rows import SPAN_COLUMNS, json_cell, mention_at, take_span
 from bootstrap.corpus.tables import Shape, cell_text
@@ -69,7 +70,9 @@ def import_labels(workspace: Workspace, source: Any) -> Imported:
     ties = {side: ties_of_answers(a for a in answers if a.queue == side) for side in ("improve", "audit")}
     reader, read, blank = _Reader(workspace), dict[tuple[str, ...], ReviewLabel](), 0
     for table in open_inputs(task, None, for_run=False).tables(_LABELS, FileSettings(), source):
-        for line, row in table.rows:
+        marked = suffix_of(Path(table.name)) in ("csv", "tsv")
+        for line, cells in table.rows:
+            row = {name: _unmarked(cell) for name, cell in cells.items()} if marked else cells
             if not cell_text(row.get("label")):
                 blank += 1
                 continue
@@ -88,6 +91,11 @@ def import_labels(workspace: Workspace, source: Any) -> Imported:
     ]
     workspace.store.add_labels(task.name, [*added, *changed])
     return Imported(len(added), len(changed), len(read) - len(added) - len(changed), blank)
+
+
+def _unmarked(cell: str) -> str:
+    """Without the mark that kept an exported text from becoming a formula."""
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
 
 def _identity(answer: ReviewLabel) -> tuple[str, ...]:
