@@ -70,6 +70,8 @@ class Gold:
     """The ids of rows whose e1 came after their e2."""
     labels: dict[int, str] = field(default_factory=dict)
     lost: dict[Lost, str] = field(default_factory=dict)
+    pairs: dict[int, set[str]] = field(default_factory=dict)
+    """For a row that was labelled as a pair, that pair."""
     unknown_ids: list[str] = field(default_factory=list)
     blank: int = 0
     _origins: dict[int, str] = field(default_factory=dict)
@@ -164,10 +166,13 @@ class Gold:
         head, tail, directed = name_key(head), name_key(tail), label in self.parse.classes.directed
         ways = [(FORWARD, (head, tail))] + ([(BACKWARD, (tail, head))] if head != tail else [])
         found = [(row, way) for way, pair in ways for row in self._by_pair.get((doc_id, *pair), ())]
+        key = "\t".join(sorted((head, tail)))
         for row, way in found:
+            if doc_id is None:
+                self.pairs.setdefault(row, set()).add(key)
             self._set(row, label + way if directed else label, where)
         if not found:
-            self.lost[Lost("\t".join(sorted((head, tail))), doc_id)] = label
+            self.lost[Lost(key, doc_id)] = label
 
     @cached_property
     def _by_document(self) -> dict[str | None, list[int]]:

@@ -17,7 +17,7 @@ from bootstrap.core.errors import InputError
 from bootstrap.core.hashing import draw
 from bootstrap.core.settings.task import Task
 from bootstrap.core.text import fold
-from bootstrap.corpus.gold import Gold, Lost
+from bootstrap.corpus.gold import Gold
 from bootstrap.corpus.tables import cell_text
 
 READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
@@ -36,18 +36,28 @@ class Reviewed(NamedTuple):
 
 def split_gold(gold: Gold, reviewed: Reviewed, notes: list[str]) -> tuple[Ints, Holdout]:
     """Each row's training label or -1, and the holdout. Reviewed labels outrank those of the files."""
-    task, candidates, rows, lost = gold.task, gold.candidates, sorted(gold.labels), list(gold.lost)
+    task, candidates, rows = gold.task, gold.candidates, sorted(gold.labels)
+
+    def ties(row: int) -> list[str]:
+        # The mentions of one gold pair share its label, so they would give it away to each other.
+        return ties_of(candidates[row]) + [f"pair {pair}" for pair in gold.pairs.get(row, ())]
+
     if task.gold.holdout_query is None:
-        ties = [ties_of(candidates[row]) for row in rows] + [_lost_ties(item) for item in lost]
-        chosen = _choose_groups(ties, task.gold.holdout_fraction, task.random_seed)
+        chosen = _choose_groups(list(map(ties, rows)), task.gold.holdout_fraction, task.random_seed)
+        sides = {candidates[row].doc_id: out for row, out in zip(rows, chosen, strict=True)}
+        if len(set(chosen)) == 1 and 0 < task.gold.holdout_fraction < 1:
+            notes.append(
+                f"{'All' if chosen[0] else 'None'} of the gold is held out, as a document's rows and copies "
+                "of a text go to one side. Label rows from more documents."
+            )
     else:
         ids = _query_ids(task, task.gold.holdout_query, candidates)
-        documents = {x.doc_id for x in candidates if x.id in ids} - {None}
-        chosen = [candidates[row].id in ids for row in rows] + [item.doc_id in documents for item in lost]
+        chosen = [candidates[row].id in ids for row in rows]
+        sides = {x.doc_id: True for x in candidates if x.id in ids}
         if not any(chosen):
             notes.append("gold.holdout_query selects no labelled row, so nothing is held out.")
-    held = {row: gold.labels[row] for row, out in zip(rows, chosen, strict=False) if out}
-    missed = sum(gold.lost[item] != NONE for item, out in zip(lost, chosen[len(rows) :], strict=True) if out)
+    held = {row: gold.labels[row] for row, out in zip(rows, chosen, strict=True) if out}
+    missed = _count_missed(gold, sides)
     audited, taught = (
         {row: label for row, label in side.items() if label in task.classes.names}
         for side in (reviewed.holdout, reviewed.gold)
@@ -58,8 +68,8 @@ def split_gold(gold: Gold, reviewed: Reviewed, notes: list[str]) -> tuple[Ints, 
     training = {row: label for row, label in (gold.labels | taught).items() if row not in held}
 
     if audited or taught or task.gold.holdout_query is not None:
-        taken = {tie for row in held for tie in ties_of(candidates[row])}
-        if leaks := [row for row in training if not taken.isdisjoint(ties_of(candidates[row]))]:
+        taken = {tie for row in held for tie in ties(row)}
+        if leaks := [row for row in training if not taken.isdisjoint(ties(row))]:
             notes.append(
                 f"{len(leaks):,} labels share a document or text with the holdout, so they are unused."
             )
@@ -79,8 +89,15 @@ def ties_of(x: Candidate) -> list[str]:
     return ([] if x.doc_id is None else [f"document {x.doc_id}"]) + [f"text {fold(x.text)}"]
 
 
-def _lost_ties(item: Lost) -> list[str]:
-    return [f"pair {item.key}" if item.doc_id is None else f"document {item.doc_id}"]
+def _count_missed(gold: Gold, sides: Mapping[str | None, bool]) -> int:
+    """Lost facts follow their document, or else their own hash. They never move the other rows' split."""
+    task, lost = gold.task, [item for item, label in gold.lost.items() if label != NONE]
+    share = task.gold.holdout_fraction if task.gold.holdout_query is None else 0
+    drawn = draw((item.doc_id or item.key for item in lost), task.random_seed, "holdout") < share
+    return sum(
+        bool(out if item.doc_id is None else sides.get(item.doc_id, out))
+        for item, out in zip(lost, drawn, strict=True)
+    )
 
 
 def _choose_groups(ties: Sequence[Sequence[str]], fraction: float, random_seed: int) -> list[bool]:

@@ -158,6 +158,28 @@ def test_a_gold_span_matches_by_its_overlap_in_the_source(start, overlap, found)
     assert (held_out(loaded), loaded.holdout.missed) == (({"d-0-18": "weds(e1,e2)"}, 0) if found else ({}, 1))
 
 
+def test_the_mentions_of_a_gold_pair_go_to_one_side():
+    rows = [marked(f"[a{n % 4}] and [b], {n}", f"{n % 4}-{n}") for n in range(24)]
+    gold = [{"head": f"a{n}", "tail": "b", "label": "causes"} for n in range(4)]
+    held = held_out(load_corpus(relation_task(), source=rows, gold=gold))
+    assert len(held) == 6 and len({name[0] for name in held}) == 1
+
+
+def test_facts_that_are_no_candidate_do_not_move_the_split():
+    def loaded(facts):
+        rows = [{"id": n, "text": f"Then Ann met Bob {n} times.", "label": facts(n)} for n in range(8)]
+        return load_corpus(relation_task(gold={"column": "label"}), source=rows)
+
+    with_lost = loaded(lambda n: [[f"x{at}", "y", "causes"] for at in range(n * n)])
+    assert held_out(with_lost) == held_out(loaded(lambda n: []))
+    assert with_lost.holdout.missed == sum(int(name[0]) ** 2 for name in held_out(with_lost))
+
+
+def test_gold_from_one_document_cannot_be_split_and_says_so():
+    loaded = load([row | {"doc_id": "d"} for row in ROWS])
+    assert not held_out(loaded) and loaded.notes[0].startswith("None of the gold is held out")
+
+
 def test_one_label_for_a_whole_document_is_refused():
     with pytest.raises(InputError, match="one label cannot describe every pair"):
         load_corpus(relation_task(gold={"column": "label"}), source=[STORY[0] | {"label": "causes"}])

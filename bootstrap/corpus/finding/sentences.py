@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -112,7 +112,8 @@ def _with_sentences(nlp: "Language", text: str) -> "Doc":
         if (at := bisect_right(places, line_break.start())) < len(starts):
             starts[at] = True
     # Setting them token by token takes time that grows with the square of the length.
-    return doc.from_array(["SENT_START"], np.where(starts, 1, -1).astype(np.uint64))
+    marks: Any = np.where(starts, 1, -1).astype(np.uint64)
+    return doc.from_array(["SENT_START"], marks)
 
 
 def _sentences(
