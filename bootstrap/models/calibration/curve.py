@@ -15,8 +15,8 @@ SHARE = 0.07
 SLOPE, SLOPE_SPREAD, SLOPE_BY_SPLIT, USUAL_SPLIT = 2.05, 0.15, 2.2, 0.65
 """The prior on the log of the slope. It is steeper where the corpus's scores fall into two clear groups."""
 DIRECTION_SLOPE, DIRECTION_SPREAD = 2.0, 0.4
-WORDS_SLOPE = 1.15
-"""Scores from words alone fall into groups by wording, true or not, so their shape says nothing."""
+WORDS_SLOPE, WORDS_SLOPE_BY_SPLIT, CLEAN_SPLIT = 1.15, 12.0, 0.83
+"""Scores from words alone fall into groups by wording, true or not, so only a clean split says anything."""
 
 
 class Prior(NamedTuple):
@@ -57,8 +57,10 @@ def fit_curve(corpus: Floats, seeds: Floats, true: Floats, false: Floats, prior:
     """
     curves, density = _curves(), corpus / corpus.sum()
     shares = curves.values @ density
-    slope = np.log(SLOPE) + SLOPE_BY_SPLIT * (_split(density) - USUAL_SPLIT)
-    slope = slope if prior.encoded else np.log(WORDS_SLOPE)
+    if prior.encoded:
+        slope = np.log(SLOPE) + SLOPE_BY_SPLIT * (_split(density) - USUAL_SPLIT)
+    else:
+        slope = np.log(WORDS_SLOPE) + WORDS_SLOPE_BY_SPLIT * max(_split(density) - CLEAN_SPLIT, 0)
     fit = -0.5 * ((curves.log_slopes - slope) / SLOPE_SPREAD) ** 2
     fit -= 0.5 * ((_logit(shares) - _logit(np.array(prior.share))) / prior.spread) ** 2
     # There are no fewer true rows than seeds.

@@ -12,7 +12,13 @@ from bootstrap.models.calibration.curve import SHARE
 from bootstrap.models.kinds.relation_calibration import fit_curves, fit_direction_slopes, merit_of
 from bootstrap.models.kinds.relation_classifier import RelationClassifier, Scales, probabilities_of
 from bootstrap.models.kinds.relation_labels import Labels
-from bootstrap.models.kinds.relation_trust import doubt_about, seed_signal, trust_in_functions
+from bootstrap.models.kinds.relation_trust import (
+    MOST_WORTH,
+    doubt_about,
+    seed_signal,
+    trust_in_functions,
+    votes_as_targets,
+)
 from bootstrap.models.kinds.training import Doubt, Evidence, Fit, Training, disagreement, soft_targets
 from bootstrap.models.logistic import sigmoid
 from bootstrap.models.ridge import Ridge, Scored, column_means
@@ -26,7 +32,6 @@ GROWN_HOLDS, GROWN_DIRECTION, NEIGHBOURS = 0.35, 0.7, 0.6
 """At a full step, the parts of a score that come from the last iteration and not from the labels."""
 CONTRAST, RIVALS, ERRORS = 0.35, 2.0, 2.5
 """How far the anchor leans away from all that is believed, from other relations' seeds, and from errors."""
-VOTES_AS_SEEDS = 60
 LOWEST_CUTOFF = 0.1
 
 
@@ -45,6 +50,7 @@ class RelationLearner:
     def __init__(self, training: Training, settings: LoopSettings) -> None:
         self.training, self.settings = training, settings
         self.labels, self.ridge = Labels(training), Ridge(training.points)
+        self._weighed: tuple[Evidence, Floats] | None = None
 
     @cached_property
     def _from_seeds(self) -> tuple[Scored, Scored]:
@@ -55,10 +61,10 @@ class RelationLearner:
         return seed_signal(self.labels, *(fit.scores for fit in self._from_seeds))
 
     def trust(self, votes: Votes) -> Floats:
-        def predict(targets: Floats) -> Floats:
-            return self.ridge.fit(targets, HOLDS, FIRST_PENALTY / VOTES_AS_SEEDS).scores
+        return trust_in_functions(votes, self.labels, self._signal, self._from_seeds[0].scores, self._predict)
 
-        return trust_in_functions(votes, self.labels, self._from_seeds[0].scores, predict)
+    def _predict(self, targets: Floats) -> Floats:
+        return self.ridge.fit(targets, HOLDS, FIRST_PENALTY / MOST_WORTH).scores
 
     def balance(self, votes: Votes) -> list[float]:
         """The stated shares, or else the usual one, raised to what the votes cover."""
@@ -89,12 +95,9 @@ class RelationLearner:
         return self.ridge.fit(holds, HOLDS, penalty), self.ridge.fit(direction, DIRECTION, penalty)
 
     def _voted(self, evidence: Evidence) -> Floats:
-        """Rows x relations: the votes as targets. However many, they weigh as some dozens of seeds."""
-        trust = evidence.trust[:, None] * (evidence.lift[:, 1:] > evidence.lift[:, :1])
-        trust[self.labels.settled] = trust[self.labels.rows] = 0
-        targets = trust * evidence.probabilities[:, 1:]
-        most = VOTES_AS_SEEDS * (trust * targets).sum(0) / (targets.sum(0) + 1e-9)
-        return np.asarray(targets * most / (most + targets.sum(0) + 1e-9), np.float32)
+        if self._weighed is None or self._weighed[0] is not evidence:
+            self._weighed = evidence, votes_as_targets(evidence, self.labels, self._signal, self._predict)
+        return self._weighed[1]
 
     def _anchor(self, evidence: Evidence, voted: Floats, last: State | None) -> tuple[Scored, Scored]:
         """The fit to what was given. Later ones also lean away from what the last fit overrated."""

@@ -7,7 +7,7 @@ import numpy as np
 from bootstrap.core.arrays import Floats
 from bootstrap.core.votes import Votes
 from bootstrap.models.kinds.relation_labels import Labels
-from bootstrap.models.kinds.training import Doubt
+from bootstrap.models.kinds.training import Doubt, Evidence
 
 SEED_SCORE, SEED_SCORE_WEIGHT = 1.0, 3
 """What held-back seeds usually score, and how many seeds that expectation is worth."""
@@ -15,6 +15,8 @@ SEED_SCORE, SEED_SCORE_WEIGHT = 1.0, 3
 
 NO_SIGNAL, WEAK_SIGNAL = 1.0, 2.0
 """Below the first the loop stops; below the second it promotes nothing."""
+LEAST_WORTH, MOST_WORTH = 1, 60
+"""How many seeds any number of votes is worth."""
 ENOUGH_VOTES, ENOUGH_SEEDS, ENOUGH_GOLD, RAREST = 10, 13, 100, 0.012
 
 
@@ -64,12 +66,12 @@ def seed_signal(labels: Labels, holds: Floats, direction: Floats) -> Floats:
 
 
 def trust_in_functions(
-    votes: Votes, labels: Labels, seed_scores: Floats, predict: Callable[[Floats], Floats]
+    votes: Votes, labels: Labels, signal: Floats, seed_scores: Floats, predict: Callable[[Floats], Floats]
 ) -> Floats:
     """A function earns its say by voting for rows that look like the seeds.
 
-    ``seed_scores`` is rows x relations x folds, from the seeds and gold alone. Where a relation has
-    too few to judge by, the function's own rows must at least predict each other.
+    ``seed_scores`` is rows x relations x folds, from the seeds and gold alone. Where a relation's
+    seeds are too weak to judge by, the function's own rows must at least predict each other.
     """
     classes, counts = labels.training.classes, labels.counts
     held_back = np.bincount(labels.relation, labels.held_back(seed_scores) * labels.share, len(counts))
@@ -85,12 +87,36 @@ def trust_in_functions(
         if not len(rows):
             by_chance = known.sum() * len(against) / len(votes)
             trust[function] = max(1 - known[against].sum() / (by_chance + 1), 0) ** 2 * bool(len(against))
-        elif counts[relation].mean() >= 3:
+        elif signal[relation].mean() >= WEAK_SIGNAL:
             trust[function] = likeness[rows, relation].mean().clip(0, 1) ** 2
         else:
             targets = np.zeros(likeness.shape, np.float32)
             targets[rows, relation] = 1
-            trust[function] = (predict(targets)[rows, relation].mean() * np.sqrt(len(rows) / 2) / 3).clip(
-                0, 1
-            ) ** 2
+            standard_errors = predict(targets)[rows, relation].mean() * np.sqrt(len(rows) / 2)
+            trust[function] = np.clip((standard_errors - WEAK_SIGNAL) / 2, 0, 1) ** 2
     return trust
+
+
+def votes_as_targets(
+    evidence: Evidence, labels: Labels, signal: Floats, predict: Callable[[Floats], Floats]
+) -> Floats:
+    """Rows x relations, in units of one seed.
+
+    Votes for one wording would bury the seeds' other wordings. So they are worth the more, the
+    closer the seeds come to the voted rows' own scores under a fit to the votes.
+    """
+    trust = evidence.trust[:, None] * (evidence.lift[:, 1:] > evidence.lift[:, :1])
+    trust[labels.settled] = trust[labels.rows] = 0
+    targets = np.asarray(trust * evidence.probabilities[:, 1:], np.float32)
+    if not targets.any():
+        return targets
+    scores, total = predict(targets), targets.sum(0) + 1e-9
+    on_seeds = np.bincount(labels.relation, scores[labels.rows, labels.relation] * labels.share, len(total))
+    on_votes = ((scores * targets).sum(0) / total).clip(0.1)
+    breadth = np.where(signal >= WEAK_SIGNAL, (on_seeds / on_votes + 1) / (labels.counts + 1), 1)
+    worth = (
+        (LEAST_WORTH / (1 - breadth.clip(0, 0.99)) ** 2).clip(max=MOST_WORTH)
+        * (trust * targets).sum(0)
+        / total
+    )
+    return np.asarray(targets * worth / (worth + total), np.float32)
