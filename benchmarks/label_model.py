@@ -15,8 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bootstrap.models.label_model import LabelModel
-from bootstrap.models.majority import MajorityVote
+from bootstrap.models.label_model import LabelModel, MajorityVote
 
 MATRICES = Path(__file__).resolve().parents[2] / "shared" / "data" / "matrices"
 DRAWS = 3

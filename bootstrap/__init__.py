@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from bootstrap.labeling.rules import regex as regex
     from bootstrap.labeling.voting import apply as apply
     from bootstrap.models.label_model import LabelModel as LabelModel
-    from bootstrap.models.majority import MajorityVote as MajorityVote
+    from bootstrap.models.label_model import MajorityVote as MajorityVote
     from bootstrap.reports.quality.api import compare as compare
     from bootstrap.reports.quality.api import diagnose as diagnose
     from bootstrap.reports.quality.api import report as report
@@ -40,7 +40,7 @@ _MODULES = {
     "Candidate": "core.candidate",
     "InputError": "core.errors",
     "LabelModel": "models.label_model",
-    "MajorityVote": "models.majority",
+    "MajorityVote": "models.label_model",
     "Mention": "core.candidate",
     "Run": "api",
     "Task": "core.settings.task",

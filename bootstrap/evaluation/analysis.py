@@ -12,8 +12,8 @@ from bootstrap.core.classes import BACKWARD, FORWARD, Classes
 from bootstrap.core.dataset import Holdout
 from bootstrap.core.votes import Votes
 from bootstrap.evaluation.metrics import Figure, Record, share
-from bootstrap.models.label_input import AnyVotes, class_numbers, name_votes
 from bootstrap.models.label_model import LabelModel
+from bootstrap.models.label_model.table import AnyVotes, class_numbers, name_votes
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,9 +10,9 @@ from bootstrap.hooks.plugin import BUILT_IN
 
 def plugins_for(task: Task) -> Plugins:
     from bootstrap.labeling import builtin as labeling_plugin
-    from bootstrap.models import label_plugin
+    from bootstrap.models import label_model
 
-    return load_plugins(task, builtins=[corpus_plugin, labeling_plugin, label_plugin])
+    return load_plugins(task, builtins=[corpus_plugin, labeling_plugin, label_model])
 
 
 def reading_plugins(task: Task, references: list[str]) -> Plugins:

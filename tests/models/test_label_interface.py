@@ -5,9 +5,7 @@ import pytest
 import bootstrap
 from bootstrap.core.errors import InputError
 from bootstrap.core.votes import Votes
-from bootstrap.models.label_model import LabelModel
-from bootstrap.models.label_plugin import label_models
-from bootstrap.models.majority import MajorityVote
+from bootstrap.models.label_model import LabelModel, MajorityVote, label_models
 
 L = np.array([[1, 1, -1], [1, -1, 0], [-1, -1, 0], [-1, -1, -1], [1, 1, 0], [-1, 0, 0]])
 NAMES, LABELS = ["prize", "link", "short"], ["ham", "spam"]

@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from bootstrap.core.votes import Votes
-from bootstrap.models import label_input
-from bootstrap.models.label_model import LabelModel
+from bootstrap.models.label_model import LabelModel, table
 
 
 def truth(share, n=5000):
@@ -149,8 +148,8 @@ def test_gold_corrects_the_rows_without_votes():
 def test_a_sample_of_a_large_matrix_ignores_the_order_of_rows(monkeypatch):
     L = mixed(truth(0.4, 20_000))
     whole = LabelModel(2).fit(L).predict_proba(L)
-    monkeypatch.setattr(label_input, "SAMPLE_ROWS", 4000)
-    monkeypatch.setattr(label_input, "MOST_PATTERNS", 10)
+    monkeypatch.setattr(table, "SAMPLE_ROWS", 4000)
+    monkeypatch.setattr(table, "MOST_PATTERNS", 10)
     sampled, backwards = (LabelModel(2).fit(x).predict_proba(L) for x in (L, L[::-1]))
     assert (sampled == backwards).all()
     assert 0 < np.abs(sampled - whole).max() < 0.02

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bootstrap.core.arrays import Floats
-from bootstrap.models.label_base import AdditiveModel, Fit, Gold
-from bootstrap.models.label_input import Patterns
+from bootstrap.models.label_model.additive import AdditiveModel, Fit, Gold
+from bootstrap.models.label_model.table import Patterns
 
 
 class MajorityVote(AdditiveModel):

@@ -14,7 +14,7 @@ from scipy import sparse
 from bootstrap.core.arrays import Floats, Ints
 from bootstrap.core.errors import InputError
 from bootstrap.core.votes import Votes
-from bootstrap.models.label_input import (
+from bootstrap.models.label_model.table import (
     AnyVotes,
     Patterns,
     VoteTable,
@@ -24,15 +24,6 @@ from bootstrap.models.label_input import (
 )
 
 FORMAT = 1
-
-
-def softmax(scores: Floats) -> Floats:
-    # NumPy reduces a short last axis slowly, so the classes go first.
-    odds = np.array(scores.T, order="C")
-    odds -= odds.max(0)
-    np.exp(odds, out=odds)
-    odds /= odds.sum(0)
-    return odds.T
 
 
 class Gold(NamedTuple):
@@ -50,7 +41,10 @@ class Fit(NamedTuple):
     class_balance: Floats
 
     def scores(self, x: sparse.csr_array) -> Floats:
-        return np.asarray(x @ self.weights.reshape(-1, len(self.bias)) + self.bias)
+        # NumPy reduces a short last axis slowly, so each class's scores lie together.
+        scores = np.asfortranarray(x @ self.weights.reshape(-1, len(self.bias)))
+        scores += self.bias
+        return scores
 
 
 class AdditiveModel(ABC):

@@ -9,8 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from bootstrap.core.arrays import Floats
-from bootstrap.models.label_base import Fit, softmax
-from bootstrap.models.label_input import Patterns
+from bootstrap.models.label_model.additive import Fit
+from bootstrap.models.label_model.table import Patterns
+from bootstrap.models.logistic import softmax
 
 SKILL, MOST_SKILL = 0.85, 0.95
 """What is assumed of a narrow voice, and the most that votes can show."""

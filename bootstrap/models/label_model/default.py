@@ -4,10 +4,11 @@ import numpy as np
 
 from bootstrap.core.arrays import Floats
 from bootstrap.core.classes import NONE
-from bootstrap.models.label_base import AdditiveModel, Fit, Gold, softmax
-from bootstrap.models.label_estimate import TINY, estimate
-from bootstrap.models.label_gold import correct
-from bootstrap.models.label_input import Patterns
+from bootstrap.models.label_model.additive import AdditiveModel, Fit, Gold
+from bootstrap.models.label_model.estimate import TINY, estimate
+from bootstrap.models.label_model.gold import correct
+from bootstrap.models.label_model.table import Patterns
+from bootstrap.models.logistic import softmax
 
 
 class LabelModel(AdditiveModel):

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from bootstrap.models.label_base import Fit, Gold, softmax
+from bootstrap.models.label_model.additive import Fit, Gold
+from bootstrap.models.logistic import softmax
 
 FUNCTION_SPREAD, WEIGHT_SPREAD, BIAS_SPREAD = 0.3, 0.8, 0.5
 """The prior's standard deviation for a function's scale, for one weight in log odds, and for the bias."""
