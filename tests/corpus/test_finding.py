@@ -146,6 +146,8 @@ def test_a_trained_pipeline_gives_entities_or_noun_chunks():
     text = "On Monday, Mary Smith's husband John Brown joined Microsoft. The heavy rain caused a flood."
     people = find(text, pipeline="en_core_web_sm", head_types=["person"], tail_types=["person"])
     assert pairs(people) == [("Mary Smith", "John Brown")]
+    relatives = find("John Brown and his daughter Florence moved to Paris.", pipeline="en_core_web_sm")
+    assert relatives.dataset.candidates[0].types == ("PERSON", "PERSON")
     assert ("heavy rain", "flood") in pairs(find(text, "heavy rain,flood", pipeline="en_core_web_sm"))
 
 

@@ -13,6 +13,12 @@ TITLES = _words("""
 """)
 """Words before a name that are no part of it."""
 
+BEFORE_PERSON = _words("""
+    aunt boyfriend brother colleague cousin daughter dr father friend girlfriend husband miss mother mr mrs ms
+    prof sir sister son uncle wife
+""")
+"""A name that comes straight after one of these is a person's."""
+
 CALENDAR = _words("""
     april aug august dec december feb february friday jan january july june march may monday nov november
     oct october saturday sep sept september sunday thursday today tomorrow tuesday wednesday yesterday

@@ -8,7 +8,7 @@ from bootstrap.core.errors import InputError
 from bootstrap.core.nlp import load_pipeline
 from bootstrap.core.settings.task import Task
 from bootstrap.core.sources import MentionFinder
-from bootstrap.corpus.finding.english import TITLES
+from bootstrap.corpus.finding.english import BEFORE_PERSON, TITLES
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, Token
@@ -41,8 +41,13 @@ def wanted_amounts(task: Task) -> frozenset[str]:
 
 
 def _entities(unwanted: frozenset[str], doc: "Doc") -> Iterator["Span"]:
+    from spacy.tokens import Span
+
+    introduced = [Span(doc, start, end, label="PERSON") for start, end in _introduced_people(doc)]
+    taken = {at for span in introduced for at in range(span.start, span.end)}
+    yield from introduced
     for entity in doc.ents:
-        if entity.label_ in unwanted:
+        if entity.label_ in unwanted or entity.start in taken:
             continue
         person = entity.label_ in PEOPLE
         start, end = entity.start, entity.end
@@ -54,7 +59,22 @@ def _entities(unwanted: frozenset[str], doc: "Doc") -> Iterator["Span"]:
         while start < end and _is_edge(doc[end - 1]):
             end -= 1
         if start < end and not (person and doc[start:end].text.islower() and not doc.text.islower()):
-            yield type(entity)(doc, start, end, label=entity.label_, kb_id=entity.kb_id_)
+            yield Span(doc, start, end, label=entity.label_, kb_id=entity.kb_id_)
+
+
+def _introduced_people(doc: "Doc") -> Iterator[tuple[int, int]]:
+    """Names after "Mrs" or "her son" that the recogniser missed, or took for a town or a firm."""
+    for cue in doc if doc.lang_ == "en" else ():
+        if cue.lower_.rstrip(".") in BEFORE_PERSON and not cue.ent_type_:
+            start = end = cue.i + 1 + (doc[cue.i + 1 : cue.i + 2].text == ",")
+            while end < len(doc) and _is_capitalised_word(doc[end]):
+                end += 1
+            if start < end and not any(token.ent_type_ in PEOPLE | AMOUNTS for token in doc[start:end]):
+                yield start, end
+
+
+def _is_capitalised_word(token: "Token") -> bool:
+    return token.is_title and not (token.is_stop or token.is_sent_start or token.lower_.rstrip(".") in TITLES)
 
 
 def _is_edge(token: "Token") -> bool:
