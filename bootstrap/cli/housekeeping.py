@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer.core import TyperGroup
 
-from bootstrap.cli.options import DbOption, JsonOption, init
+from bootstrap.cli.options import DbOption, JsonOption, TaskArgument, init
 from bootstrap.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class ListsByDefault(TyperGroup):
         return super().parse_args(ctx, args if named else ["list", *args])
 
 
-runs = typer.Typer(cls=ListsByDefault, help="List stored runs (`bootstrap runs [TASK]`), or pin one.")
+runs = typer.Typer(cls=ListsByDefault, help="List stored runs (`bootstrap runs [TASK]`), pin or delete them.")
 cache = typer.Typer(help="See or clear the cache of features, votes and encoders.", no_args_is_help=True)
 
 
@@ -90,6 +90,28 @@ def use_run(
         say(f"The current run of {name} is now {current}." if current else f"{name} now has no current run.")
     if not pinned:
         say("No run is pinned.")
+
+
+@runs.command("delete")
+def delete_runs(
+    task: TaskArgument,
+    run_ids: Annotated[
+        list[int] | None, typer.Argument(metavar="[ID]...", help="The runs to delete.")
+    ] = None,
+    keep: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Delete all but the latest N, and the current one.")
+    ] = None,
+    db: DbOption = None,
+) -> None:
+    """Delete runs for good. Review labels and periodic reports stay."""
+    from bootstrap.reports.terminal import counted, say
+    from bootstrap.runs import upkeep
+    from bootstrap.runs.workspace import open_task
+
+    workspace = open_task(task, db)
+    deleted = upkeep.delete_runs(workspace.store, workspace.task.name, run_ids or [], keep)
+    which = f": {', '.join(map(str, deleted))}" if deleted else ""
+    say(f"Deleted {counted(len(deleted), 'run')} of {workspace.task.name}{which}.")
 
 
 @init.command("task")

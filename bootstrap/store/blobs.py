@@ -4,16 +4,16 @@ import hashlib
 import io
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, overload
 
 import numpy as np
-from sqlalchemy import insert, select
+from sqlalchemy import Connection, delete, insert, select, text
 
 from bootstrap.core.candidate import Candidate, Mention
-from bootstrap.core.errors import BootstrapError
+from bootstrap.core.errors import BootstrapError, InputError
 from bootstrap.store.database import Database
-from bootstrap.store.tables import blobs
+from bootstrap.store.tables import blobs, run_blobs
 
 BLOB_BYTES = 8 << 20
 CHUNK_ROWS = 5000
@@ -24,23 +24,41 @@ def content_key(data: bytes | memoryview) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
-def put(database: Database, data: bytes | memoryview, *, compress: bool = False) -> str:
+def put(database: Database, run_id: int, name: str, chunks: Iterable[bytes | memoryview], level: int) -> None:
     """Each blob has its own transaction, so a large corpus never keeps another run waiting for long."""
-    key = content_key(data)
-    present = select(blobs.c.key).where(blobs.c.key == key)
-    with database.reading() as connection:
-        if connection.scalar(present):
-            return key
-    packed = zlib.compress(data, level=int(compress))
-    with database.writing() as connection:
-        if database.path:
-            statement: Any = insert(blobs).prefix_with("OR IGNORE")
-        else:
-            from sqlalchemy.dialects import postgresql
+    if database.path:
+        add: Any = insert(blobs).prefix_with("OR IGNORE")
+    else:
+        from sqlalchemy.dialects import postgresql
 
-            statement = postgresql.insert(blobs).on_conflict_do_nothing()
-        connection.execute(statement, {"key": key, "data": packed})
-    return key
+        add = postgresql.insert(blobs).on_conflict_do_nothing()
+    database.write(delete(run_blobs).filter_by(run_id=run_id, name=name))  # A resumed run may have some.
+    for position, chunk in enumerate(chunks):
+        key = content_key(chunk)
+        # The lock keeps `delete_unused` off a blob that is about to be shared.
+        present = select(blobs.c.key).filter_by(key=key).with_for_update(read=True, key_share=True)
+        with database.writing() as connection:
+            if not connection.scalar(present):
+                connection.execute(add, {"key": key, "data": zlib.compress(chunk, level)})
+            connection.execute(insert(run_blobs).values(run_id=run_id, name=name, position=position, key=key))
+
+
+def put_bytes(database: Database, run_id: int, name: str, data: bytes | memoryview) -> None:
+    view = memoryview(data)
+    put(database, run_id, name, (view[at : at + BLOB_BYTES] for at in range(0, len(view), BLOB_BYTES)), 0)
+
+
+def delete_unused(connection: Connection) -> None:
+    if connection.dialect.name == "postgresql":
+        connection.execute(text("LOCK TABLE blobs IN EXCLUSIVE MODE"))
+    connection.execute(delete(blobs).where(blobs.c.key.not_in(select(run_blobs.c.key))))
+
+
+def keys(database: Database, run_id: int, name: str) -> list[str]:
+    query = select(run_blobs.c.key).filter_by(run_id=run_id, name=name).order_by(run_blobs.c.position)
+    if not (rows := database.read(query)):
+        raise InputError(f"Run {run_id} has been deleted from {database.name}. Use another run.")
+    return [row.key for row in rows]
 
 
 def get(database: Database, key: str) -> bytes:
@@ -52,13 +70,8 @@ def get(database: Database, key: str) -> bytes:
         raise BootstrapError(f"The store {database.name} has lost part of this run. Run it again.") from None
 
 
-def put_bytes(database: Database, data: bytes | memoryview) -> list[str]:
-    view = memoryview(data)
-    return [put(database, view[start : start + BLOB_BYTES]) for start in range(0, len(view), BLOB_BYTES)]
-
-
-def get_bytes(database: Database, keys: Sequence[str]) -> bytes:
-    return b"".join(get(database, key) for key in keys)
+def get_bytes(database: Database, run_id: int, name: str) -> bytes:
+    return b"".join(get(database, key) for key in keys(database, run_id, name))
 
 
 def pack_arrays(arrays: Mapping[str, Any]) -> memoryview:

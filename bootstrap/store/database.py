@@ -1,12 +1,12 @@
 """Connections and transactions on SQLite or PostgreSQL, with failures put in the user's terms."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, NullPool, Table, create_engine, make_url
+from sqlalchemy import URL, Connection, Executable, NullPool, Table, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from bootstrap.core.errors import BootstrapError, InputError
@@ -71,6 +71,21 @@ class Database:
     def location(self) -> str:
         """What opens it again, password included."""
         return str(self.path or self.url.render_as_string(hide_password=False))
+
+    def read(self, query: Executable) -> list[Any]:
+        with self.reading() as connection:
+            return list(connection.execute(query))
+
+    def write(self, *statements: Executable) -> None:
+        with self.writing() as connection:
+            for statement in statements:
+                connection.execute(statement)
+
+    def shrink(self) -> None:
+        """Give a SQLite file's free pages back. Where there is no room to, later runs reuse them."""
+        if self.path:
+            with suppress(DBAPIError), self.engine.connect() as connection:
+                connection.exec_driver_sql("VACUUM")
 
     def reading(self) -> AbstractContextManager[Connection]:
         return self._transaction("BEGIN")

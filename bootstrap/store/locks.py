@@ -9,17 +9,22 @@ from pathlib import Path
 from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
+from bootstrap.core.errors import InputError
 from bootstrap.store.database import Database
 
 Release = Callable[[], None]
+PATIENCE = 2.0
+"""Seconds to wait for a run's lock, which whoever lists the runs holds for a moment."""
 # Stores in different schemas of one database share its advisory locks, so the key names our own table.
 _KEY = "CAST(CAST(CAST('runs' AS regclass) AS oid) AS integer), CAST(:run AS integer)"
 
 
-def lock(database: Database, run_id: int, patience: float) -> Release | None:
-    """Take a run's lock and return what releases it, or None if another process keeps it."""
-    deadline = time.monotonic() + patience
-    while (release := _try(database, run_id, tidy=True)) is None and time.monotonic() < deadline:
+def lock(database: Database, run_id: int) -> Release:
+    """Take a run's lock, and return what releases it."""
+    deadline = time.monotonic() + PATIENCE
+    while (release := _try(database, run_id, tidy=True)) is None:
+        if time.monotonic() > deadline:
+            raise InputError(f"Run {run_id} is going on in another process. Wait for it to end.")
         time.sleep(0.05)
     return release
 

@@ -56,14 +56,6 @@ class RunDetails:
     input_paths: list[str] = field(default_factory=list)
 
 
-class FunctionCount(NamedTuple):
-    iteration: int
-    function: str
-    votes: int
-    positives: int
-    weight: float | None
-
-
 class StoredPromotion(NamedTuple):
     iteration: int
     row: int
@@ -84,13 +76,6 @@ class Weight(NamedTuple):
     cardinality: str | None
     description: str
     weight: float
-
-
-class PeriodicReport(NamedTuple):
-    id: int
-    run_id: int
-    made_at: datetime
-    report: dict[str, Any]
 
 
 @dataclass(frozen=True)

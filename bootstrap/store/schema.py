@@ -21,7 +21,8 @@ def check_schema(database: Database) -> bool:
         with database.reading() as connection:
             revision = _revision(database, connection)
     except StoreError as error:
-        raise _unusable(error) from None
+        advice = "Check --db or BOOTSTRAP_DB" + ("" if database.path else ", and that the server is running")
+        raise InputError(f"Cannot open the store {error.store}: {error.cause}. {advice}.") from None
     if revision not in (None, REVISION):
         create_schema(database)
     return revision is not None
@@ -70,7 +71,3 @@ def _revision(database: Database, connection: Connection) -> str | None:
             f"{REVISION}). Upgrade weak-bootstrap, or give --db another store. It has not been changed."
         )
     return revision
-
-
-def _unusable(error: StoreError) -> InputError:
-    return InputError(f"Cannot open the store {error.store}: {error.cause}. Check --db or BOOTSTRAP_DB.")

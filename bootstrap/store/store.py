@@ -11,8 +11,8 @@ from bootstrap.core.errors import InputError
 from bootstrap.store import tables
 from bootstrap.store.columns import now
 from bootstrap.store.database import Database
-from bootstrap.store.locks import is_locked
-from bootstrap.store.records import PeriodicReport, ReviewLabel, RunRecord
+from bootstrap.store.locks import is_locked, lock
+from bootstrap.store.records import ReviewLabel, RunRecord
 from bootstrap.store.schema import check_schema, create_schema
 from bootstrap.store.tables import iterations, metrics, pins, runs
 
@@ -93,6 +93,25 @@ class Store:
         if self._exists:
             self._write(delete(pins).where(pins.c.task == task))
 
+    def delete(self, run_ids: Iterable[int]) -> None:
+        """Delete runs, and the blobs that no other shares. Periodic reports and review labels stay."""
+        from bootstrap.store.blobs import delete_unused
+
+        parts = [
+            t for t in tables.metadata.tables.values() if any(k.references(runs) for k in t.foreign_keys)
+        ]
+        for run_id in run_ids:
+            release = lock(self.database, run_id)
+            try:
+                self._write(
+                    *(delete(t).filter_by(run_id=run_id) for t in parts), delete(runs).filter_by(id=run_id)
+                )
+            finally:
+                release()
+        with self.database.writing() as connection:
+            delete_unused(connection)
+        self.database.shrink()
+
     def cancel(self, run_id: int) -> None:
         """Ask a run to stop, from any process. It does so at its next report of progress."""
         self._write(update(runs).where(runs.c.id == run_id, runs.c.state == "running").values(cancel=True))
@@ -100,11 +119,10 @@ class Store:
     def add_report(self, task: str, run_id: int, report: dict[str, Any]) -> None:
         self._write(insert(tables.periodic_reports).values(task=task, run_id=run_id, report=report))
 
-    def reports(self, task: str) -> list[PeriodicReport]:
+    def reports(self, task: str) -> list[dict[str, Any]]:
         """A task's periodic reports, oldest first."""
         table = tables.periodic_reports
-        query = select(*table.c[PeriodicReport._fields]).where(table.c.task == task).order_by(table.c.id)
-        return [PeriodicReport(*row) for row in self._read(query)]
+        return [row.report for row in self._read(select(table).filter_by(task=task).order_by(table.c.id))]
 
     def add_labels(self, task: str, labels: Iterable[ReviewLabel]) -> None:
         """Store all or none. A candidate's new label replaces its earlier one."""
@@ -132,16 +150,11 @@ class Store:
 
     def _read(self, query: Executable) -> list[Any]:
         self._exists = self._exists or check_schema(self.database)
-        if not self._exists:
-            return []
-        with self.database.reading() as connection:
-            return list(connection.execute(query))
+        return self.database.read(query) if self._exists else []
 
     def _write(self, *statements: Executable) -> None:
         self.create()
-        with self.database.writing() as connection:
-            for statement in statements:
-                connection.execute(statement)
+        self.database.write(*statements)
 
     def _records(self, *conditions: ColumnElement[bool]) -> list[RunRecord]:
         turns = iterations.alias()
@@ -192,4 +205,7 @@ class Store:
                 f"The task {task!r} has no finished run: the state of run {records[-1].id} is "
                 f"{records[-1].state}. `bootstrap run --resume` continues a run that was stopped."
             )
-        return f"The task {task!r} has no run in {self.name}. Make one with `bootstrap run`, or check --db."
+        return (
+            f"The task {task!r} has no run in {self.name}. Make one with `bootstrap run`, "
+            "or name the store that has it with --db or BOOTSTRAP_DB."
+        )

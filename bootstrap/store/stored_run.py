@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Executable, func, select
+from sqlalchemy import func, select
 
 from bootstrap.core.arrays import Ints
 from bootstrap.core.candidate import Candidate
@@ -19,7 +19,7 @@ from bootstrap.evaluation.gates import Verdict
 from bootstrap.evaluation.summary import IterationSummary
 from bootstrap.store import blobs, layout, tables
 from bootstrap.store.database import Database
-from bootstrap.store.records import FunctionCount, RunDetails, RunRecord, StoredPromotion, Weight
+from bootstrap.store.records import RunDetails, RunRecord, StoredPromotion, Weight
 
 if TYPE_CHECKING:
     from bootstrap.models.final import FinalModel
@@ -31,7 +31,7 @@ class StoredRun:
     def __init__(self, database: Database, record: RunRecord) -> None:
         self.id, self.record = record.id, record
         self.database = database
-        self._row = self._read(select(tables.runs).where(tables.runs.c.id == self.id))[0]
+        self._row = self.database.read(select(tables.runs).where(tables.runs.c.id == self.id))[0]
         self.settings: dict[str, Any] = self._row.settings
         self.fingerprints: dict[str, str] = self._row.fingerprints
         self.details = RunDetails(**self._row.details)
@@ -55,17 +55,19 @@ class StoredRun:
     def summaries(self) -> list[IterationSummary]:
         table = tables.iterations
         query = select(table.c.summary).where(table.c.run_id == self.id).order_by(table.c.iteration)
-        return [IterationSummary.model_validate(row.summary) for row in self._read(query)]
+        return [IterationSummary.model_validate(row.summary) for row in self.database.read(query)]
 
     @cached_property
     def model(self) -> "FinalModel":
         from bootstrap.models.final import FinalModel
 
-        return FinalModel.from_bytes(self._bytes("model"))
+        return FinalModel.from_bytes(blobs.get_bytes(self.database, self.id, "model"))
 
     @cached_property
     def candidates(self) -> Sequence[Candidate]:
-        return blobs.StoredCandidates(self.database, self._keys("candidates"), self._row.candidates)
+        return blobs.StoredCandidates(
+            self.database, blobs.keys(self.database, self.id, "candidates"), self._row.candidates
+        )
 
     def row_of(self, candidate_id: str) -> int:
         row = bisect_left(self.candidates, candidate_id, key=lambda x: x.id)
@@ -77,7 +79,9 @@ class StoredRun:
 
     @cached_property
     def _known(self) -> layout.Known:
-        return layout.unpack_known(self._bytes("known"), self.classes, self.candidates)
+        return layout.unpack_known(
+            blobs.get_bytes(self.database, self.id, "known"), self.classes, self.candidates
+        )
 
     @property
     def dataset(self) -> Dataset:
@@ -106,7 +110,7 @@ class StoredRun:
             )
             for p in self.promotions(iteration=self.record.iteration)
         ]
-        return layout.unpack_iteration(self._bytes("iteration"), promotions)
+        return layout.unpack_iteration(blobs.get_bytes(self.database, self.id, "iteration"), promotions)
 
     @property
     def iteration(self) -> Iteration:
@@ -126,15 +130,8 @@ class StoredRun:
         turns = range((self.record.iteration or 0) + 1) if iteration is None else [iteration]
         query = query.where(table.c.iteration.in_(turns), *([] if row is None else [table.c.row == int(row)]))
         return [
-            StoredPromotion(*found) for found in self._read(query.order_by(table.c.iteration, table.c.row))
-        ]
-
-    def function_counts(self) -> list[FunctionCount]:
-        """Each function's votes, positives and weight in each iteration."""
-        table = tables.function_votes
-        query = select(*table.c[FunctionCount._fields]).where(table.c.run_id == self.id)
-        return [
-            FunctionCount(*row) for row in self._read(query.order_by(table.c.iteration, table.c.position))
+            StoredPromotion(*found)
+            for found in self.database.read(query.order_by(table.c.iteration, table.c.row))
         ]
 
     def weights(self, limit: int | None = None) -> list[Weight]:
@@ -142,16 +139,4 @@ class StoredRun:
         table = tables.run_weights
         query = select(*table.c[Weight._fields]).where(table.c.run_id == self.id)
         query = query.order_by(func.abs(table.c.weight).desc(), table.c.id).limit(limit)
-        return [Weight(*row) for row in self._read(query)]
-
-    def _read(self, query: Executable) -> list[Any]:
-        with self.database.reading() as connection:
-            return list(connection.execute(query))
-
-    def _keys(self, name: str) -> list[str]:
-        table = tables.run_blobs
-        query = select(table.c.key).where(table.c.run_id == self.id, table.c.name == name)
-        return [row.key for row in self._read(query.order_by(table.c.position))]
-
-    def _bytes(self, name: str) -> bytes:
-        return blobs.get_bytes(self.database, self._keys(name))
+        return [Weight(*row) for row in self.database.read(query)]

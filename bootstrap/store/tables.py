@@ -50,6 +50,7 @@ runs = Table(
     Column("error", AnyText),
     Column("passed", Boolean),
     Column("gates", Json),
+    sqlite_autoincrement=True,  # Or a deleted run's id would be given out again.
 )
 
 pins = Table("pins", metadata, Column("task", AnyText, primary_key=True), _run_id(primary_key=False))
@@ -157,7 +158,7 @@ periodic_reports = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("task", AnyText, nullable=False, index=True),
-    _run_id(primary_key=False),
+    Column("run_id", Integer, nullable=False),  # No foreign key: the trend outlasts a deleted run.
     Column("made_at", Moment, nullable=False, default=now),
     Column("report", Json, nullable=False),
 )

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Any, Self
 
 import numpy as np
-from sqlalchemy import Connection, case, delete, insert, select, update
+from sqlalchemy import case, insert, select, update
 
 from bootstrap.core.dataset import Dataset
 from bootstrap.core.errors import BootstrapError, InputError
@@ -26,9 +26,6 @@ from bootstrap.store.records import RunDetails, Weight
 from bootstrap.store.store import Store
 from bootstrap.store.tables import runs
 
-PATIENCE = 2.0
-"""Seconds to wait for a run's lock, which whoever lists the runs holds for a moment."""
-
 
 def stored_settings(task: Task) -> dict[str, Any]:
     settings: dict[str, Any] = without_passwords(task.model_dump(mode="json", fallback=str))
@@ -40,7 +37,7 @@ class RunWriter:
 
     def __init__(self, store: Store, run_id: int, release: Release) -> None:
         self.store, self.id, self.release = store, run_id, release
-        self._database = store.database
+        self._database, self._change = store.database, update(runs).filter_by(id=run_id)
 
     @classmethod
     def begin(cls, store: Store, task: Task, *, sweep: bool = False) -> Self:
@@ -48,39 +45,35 @@ class RunWriter:
         values = {"task": task.name, "sweep": sweep, "state": "running", "version": version("weak-bootstrap")}
         values |= {"folder": str(task.folder), "settings": stored_settings(task)}
         with store.database.writing() as connection:
-            run_id = connection.execute(insert(runs).returning(runs.c.id), values).scalar_one()
-            return cls(store, run_id, _lock(store, run_id))
+            run_id = connection.execute(insert(runs), values).inserted_primary_key_rows[0].id
+            return cls(store, run_id, lock(store.database, run_id))
 
     @classmethod
     def reopen(cls, store: Store, run_id: int) -> Self:
-        writer = cls(store, run_id, _lock(store, run_id))
+        writer = cls(store, run_id, lock(store.database, run_id))
         if store.record(run_id).state == "finished":
             writer.release()
             raise InputError(f"Another process has just finished run {run_id}. There is nothing to resume.")
-        writer._update(state="running", ended_at=None, error=None, cancel=False)
+        store.database.write(writer._change.values(state="running", ended_at=None, error=None, cancel=False))
         return writer
 
     def report(self, step: str, done: int, total: int | None) -> bool:
         """Store the progress, and say whether the run has been asked to stop."""
         with self._database.writing() as connection:
-            self._set(connection, step=step, done=done, total=total)
+            connection.execute(self._change.values(step=step, done=done, total=total))
             return bool(connection.scalar(select(runs.c.cancel).where(runs.c.id == self.id)))
 
     def save_inputs(self, task: Task, known: Known, fingerprints: Mapping[str, str]) -> None:
-        chunks = blobs.pack_candidates(known.dataset.candidates)
-        keys = {
-            "candidates": [blobs.put(self._database, chunk, compress=True) for chunk in chunks],
-            "known": blobs.put_bytes(self._database, pack_known(known)),
-        }
-        with self._database.writing() as connection:
-            self._link(connection, keys)
-            self._set(
-                connection,
+        blobs.put(self._database, self.id, "candidates", blobs.pack_candidates(known.dataset.candidates), 1)
+        blobs.put_bytes(self._database, self.id, "known", pack_known(known))
+        self._database.write(
+            self._change.values(
                 folder=str(task.folder),
                 settings=stored_settings(task),
                 fingerprints=dict(fingerprints),
                 candidates=len(known.dataset),
             )
+        )
 
     def add_iteration(self, iteration: Iteration, summary: IterationSummary, dataset: Dataset) -> None:
         at, candidates, names = (self.id, iteration.number), dataset.candidates, dataset.classes.names
@@ -120,48 +113,26 @@ class RunWriter:
         details: RunDetails,
     ) -> None:
         """Store the result. The run counts as finished only once all of it is there."""
-        keys = {
-            "iteration": blobs.put_bytes(self._database, pack_iteration(iteration, holdout_scores)),
-            "model": blobs.put_bytes(self._database, model),
-        }
+        blobs.put_bytes(self._database, self.id, "iteration", pack_iteration(iteration, holdout_scores))
+        blobs.put_bytes(self._database, self.id, "model", model)
+        finished = self._change.values(
+            **_ended("finished"),
+            details=without_passwords(asdict(details)),
+            stop_reason=stop.reason,
+            stop_message=stop.message,
+            passed=all_passed(verdicts),
+            gates=[verdict.model_dump(mode="json") for verdict in verdicts],
+        )
         with self._database.writing() as connection:
-            self._link(connection, keys)
             insert_rows(connection, tables.run_weights, ((self.id, *weight) for weight in weights))
-            self._set(
-                connection,
-                **_ended("finished"),
-                details=without_passwords(asdict(details)),
-                stop_reason=stop.reason,
-                stop_message=stop.message,
-                passed=all_passed(verdicts),
-                gates=[verdict.model_dump(mode="json") for verdict in verdicts],
-            )
+            connection.execute(finished)
 
     def abandon(self, error: str | None) -> None:
         """Record why the run ended early, if the store still can. If not, its free lock tells as much."""
         state = "failed" if error else case((runs.c.cancel, "cancelled"), else_="interrupted")
-        unfinished = update(runs).where(runs.c.id == self.id, runs.c.state == "running")
-        with suppress(BootstrapError), self._database.writing() as connection:
-            connection.execute(unfinished.values(**_ended(state), error=error and hide_passwords(error)))
-
-    def _update(self, **values: Any) -> None:
-        with self._database.writing() as connection:
-            self._set(connection, **values)
-
-    def _set(self, connection: Connection, **values: Any) -> None:
-        connection.execute(update(runs).where(runs.c.id == self.id).values(values))
-
-    def _link(self, connection: Connection, keys: Mapping[str, Sequence[str]]) -> None:
-        table = tables.run_blobs
-        connection.execute(delete(table).where(table.c.run_id == self.id, table.c.name.in_(list(keys))))
-        rows = ((self.id, name, at, key) for name in keys for at, key in enumerate(keys[name]))
-        insert_rows(connection, table, rows)
-
-
-def _lock(store: Store, run_id: int) -> Release:
-    if (release := lock(store.database, run_id, PATIENCE)) is None:
-        raise InputError(f"Run {run_id} is going on in another process. Wait for it, or start a new run.")
-    return release
+        unfinished = self._change.filter_by(state="running")
+        with suppress(BootstrapError):
+            self._database.write(unfinished.values(**_ended(state), error=error and hide_passwords(error)))
 
 
 def _ended(state: object) -> dict[str, Any]:

@@ -1,9 +1,9 @@
-"""`init task` and `cache`."""
+"""`init task`, `cache` and `runs delete`."""
 
 import json
 
 import pytest
-from support.cli import exported, invoke, refusal
+from support.cli import exported, invoke, listed, refusal
 from support.tasks import relation_rows, text_rows, text_task, write_csv, write_jsonl
 
 from bootstrap.core.task_file import load_task
@@ -72,3 +72,18 @@ def test_clearing_the_cache_spares_paid_answers_and_what_is_not_ours(tmp_path, m
     invoke("cache", "clear", "votes")
     assert "takes 0 bytes" in invoke("cache", "info").stdout
     assert "no section '..'" in refusal("cache", "clear", "..")
+
+
+def test_old_runs_are_deleted_but_never_the_current_one(tmp_path):
+    task = text_task(tmp_path)
+    for seed in range(4):
+        invoke("run", task, "--set", f"random_seed={seed}", "--set", "loop.iterations=0")
+    invoke("runs", "use", 1, task)
+    size = (store := task / ".bootstrap" / "store.db").stat().st_size
+    assert "is the current run" in refusal("runs", "delete", task, 2, 1)
+    assert "--keep" in refusal("runs", "delete", task)
+    assert "2 runs of mail: 2, 3." in invoke("runs", "delete", task, "--keep", 1).stdout
+    invoke("runs", "delete", task, 4)
+    assert [run["id"] for run in listed(task)] == [1]
+    assert store.stat().st_size < size
+    invoke("report", task)

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
+from sqlalchemy import select
 from support.stores import sql
 
 from bootstrap.core.candidate import Candidate, Mention
@@ -19,6 +20,7 @@ from bootstrap.store import blobs
 from bootstrap.store.layout import Known
 from bootstrap.store.records import ReviewLabel, RunDetails, Weight
 from bootstrap.store.store import Store
+from bootstrap.store.tables import function_votes, metadata
 from bootstrap.store.writer import RunWriter
 
 ODD = "nul\0 lone\ud800 pair\ud83d\ude00 mark\uffff0041 \\N \t'\"; é"
@@ -83,7 +85,7 @@ def test_a_run_comes_back_as_it_went_in(store, monkeypatch):
     assert (last.votes.functions, last.votes.to_numpy().tolist()) == ((ODD,), [[1], [0], [3]])
     assert (last.promotions, last.patterns) == (ITERATION.promotions, ITERATION.patterns)
     assert run.promotions(row=1) == [(0, 1, f"b{ODD}", "r(e1,e2)", 6 / 7, ODD, 0)]
-    assert run.function_counts() == [(0, ODD, 3, 2, 1.5)]
+    assert store.database.read(select(function_votes)) == [(run.id, 0, 0, ODD, 3, 2, 1.5)]
     assert run.weights(2) == [WEIGHTS[1], WEIGHTS[2]]
     assert run.row_of("c") == 2
     with pytest.raises(InputError, match="no candidate 'bb'"):
@@ -180,7 +182,7 @@ def test_periodic_reports_come_back_oldest_first(store):
     run_id = write_run(store)
     for value in (0.9, 0.1):
         store.add_report("pairs", run_id, {"f1": value, "file": ODD})
-    assert [made.report for made in store.reports("pairs")] == [{"f1": p, "file": ODD} for p in (0.9, 0.1)]
+    assert store.reports("pairs") == [{"f1": p, "file": ODD} for p in (0.9, 0.1)]
     assert store.reports("other") == []
 
 
@@ -189,3 +191,29 @@ def test_a_damaged_blob_is_reported_and_not_read(store, url):
     sql(url, "UPDATE blobs SET data = substr(data, 1, 20)")
     with pytest.raises(BootstrapError, match="has lost part of this run"):
         _ = store.run("pairs").iteration
+
+
+def test_deleting_keeps_what_other_runs_share_and_never_reuses_an_id(store, url):
+    first, second = write_run(store), write_run(store)
+    store.add_report("pairs", first, {"f1": 0.9})
+    store.add_labels("pairs", [ReviewLabel("b", "improve", "r", "text")])
+    store.delete([first])
+    opened = store.run("pairs")
+    assert list(opened.candidates) == CANDIDATES
+    store.pin(second)
+    store.delete([second])
+    left = {name for name in metadata.tables if sql(url, f"SELECT 1 FROM {name}")}
+    assert left == {"periodic_reports", "review_labels"}
+    with pytest.raises(InputError, match="has been deleted"):
+        _ = opened.iteration
+    assert write_run(store) == 3
+
+
+def test_deleting_spares_a_run_under_way(store):
+    old, writer = write_run(store), RunWriter.begin(store, TASK)
+    writer.save_inputs(TASK, KNOWN, {})
+    store.delete([old])
+    writer.add_iteration(ITERATION, SUMMARY, DATASET)
+    writer.finish(ITERATION, HELD, b"model", WEIGHTS, Stop("limit", ""), [], RunDetails())
+    writer.release()
+    assert list(store.run("pairs").candidates) == CANDIDATES

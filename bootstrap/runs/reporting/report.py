@@ -86,7 +86,7 @@ def stored_report(
 
 
 def trend(store: Store, task: str) -> tuple[TrendPoint, ...]:
-    return tuple(TrendPoint.model_validate(stored.report) for stored in store.reports(task))
+    return tuple(map(TrendPoint.model_validate, store.reports(task)))
 
 
 def _report(

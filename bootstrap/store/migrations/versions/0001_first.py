@@ -42,6 +42,7 @@ def upgrade() -> None:
         Column("error", Text),
         Column("passed", Boolean),
         Column("gates", Text),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "pins",
@@ -127,7 +128,7 @@ def upgrade() -> None:
         "periodic_reports",
         Column("id", Integer, primary_key=True),
         Column("task", Text, nullable=False, index=True),
-        Column("run_id", Integer, ForeignKey("runs.id"), nullable=False),
+        Column("run_id", Integer, nullable=False),
         Column("made_at", DateTime, nullable=False),
         Column("report", Text, nullable=False),
     )
