@@ -32,6 +32,7 @@ GROWN_HOLDS, GROWN_DIRECTION, NEIGHBOURS = 0.35, 0.7, 0.6
 """At a full step, the parts of a score that come from the last iteration and not from the labels."""
 CONTRAST, RIVALS, ERRORS = 0.35, 2.0, 2.5
 """How far the anchor leans away from all that is believed, from other relations' seeds, and from errors."""
+COMMON = 0.08
 LOWEST_CUTOFF = 0.1
 
 
@@ -79,17 +80,18 @@ class RelationLearner:
         last: State | None = previous.state if previous else None
         voted = self._voted(evidence)
         holds, direction = self._anchor(evidence, voted, last)
-        around = None
-        if last:
-            grown_holds, grown_direction = self._grow(evidence, last)
-            holds = _mix(holds, grown_holds, GROWN_HOLDS * step)
-            direction = _mix(direction, grown_direction, GROWN_DIRECTION * step)
-        if last and (reference := self.training.space.reference):
-            around = (
-                NEIGHBOURS * step * np.stack([last.holds[reference.rows], last.direction[reference.rows]], 1)
-            )
-            holds, direction = holds * (1 - NEIGHBOURS * step), direction * (1 - NEIGHBOURS * step)
-        return self._conclude(holds, direction, around, voted)
+        if last is None:
+            return self._conclude(holds, direction, None, voted)
+        # What is believed of a rare relation is mostly its look-alikes, so it takes smaller steps.
+        common = (column_means(last.probabilities).mean(1, keepdims=True) / COMMON).clip(max=1)
+        grown_holds, grown_direction = self._grow(evidence, last)
+        holds = _mix(holds, grown_holds, GROWN_HOLDS * step * common)
+        direction = _mix(direction, grown_direction, GROWN_DIRECTION * step * common)
+        if (reference := self.training.space.reference) is None:
+            return self._conclude(holds, direction, None, voted)
+        share = NEIGHBOURS * step * np.sqrt(common)
+        around = share * np.stack([last.holds[reference.rows], last.direction[reference.rows]], 1)
+        return self._conclude(holds * (1 - share), direction * (1 - share), around, voted)
 
     def _fit_both(self, holds: Floats, direction: Floats, penalty: float) -> tuple[Scored, Scored]:
         return self.ridge.fit(holds, HOLDS, penalty), self.ridge.fit(direction, DIRECTION, penalty)
@@ -184,5 +186,5 @@ class RelationLearner:
         return doubt_about(self.labels, self._signal, self._voted(evidence).sum(0), fit.scores.probabilities)
 
 
-def _mix(anchor: Scored, grown: Scored, share: float) -> Scored:
+def _mix(anchor: Scored, grown: Scored, share: Floats) -> Scored:
     return anchor * (1 - share) + grown * share
