@@ -28,6 +28,8 @@ class Reviewed(NamedTuple):
     """Labels from the review queues, by row."""
 
     gold: Mapping[int, str] = {}
+    picked: tuple[int, ...] = ()
+    """The rows of ``gold`` that were chosen for being hard."""
     holdout: Mapping[int, str] = {}
     weights: Mapping[int, float] = {}
     unmatched: int = 0

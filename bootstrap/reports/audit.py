@@ -24,8 +24,8 @@ def audit_blocks(audits: Sequence[Audit]) -> list[Block]:
         for a in audits
     ]
     caption = (
-        "The run's labels for its whole corpus, against the answers to a weighted random sample, "
-        "with 95% intervals. Recall is among the candidates."
+        "The run's labels against the answers to a random sample, with 95% intervals. Weights make it stand "
+        "for every candidate but those in a document or text with training gold."
     )
     notes = [note for audit in audits for note in audit_notes(audit)]
     return [Table("", ["Sample", "Answers", "Precision", "Recall", "F1"], rows, caption), *notes]

@@ -53,8 +53,8 @@ def show_question(task: str, standing: Standing, remark: str) -> None:
     console.print()
     console.print(Text.assemble(*(part for key in keys for part in ((f"  {key}", "bold"), f" {keys[key]} "))))
     console.print()
-    for line in filter(None, (asked.reason, _measured(standing), remark)):
-        console.print(safe(line, "dim"))
+    for aside in filter(None, (asked.reason, _measured(standing), remark)):
+        console.print(safe(aside, "dim"))
 
 
 def show_standing(task: str, standing: Standing) -> None:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment
 from markupsafe import Markup
 
 from bootstrap.core.errors import InputError
@@ -104,7 +105,7 @@ def try_page(
     text: Annotated[str, Query(max_length=TRIED_CHARS)] = "",
     run: RunQuery = None,
 ) -> Response:
-    loaded, found, problem = task.run(run), [], None
+    loaded, found, problem = task.run(run), list[Row](), None
     try:
         found = work.predict(task, loaded.id, [text])["predictions"] if text.strip() else []
     except InputError as error:
@@ -128,7 +129,7 @@ def review_page(
     return _page(request, "review", task=task, standing=standing, measured=measured, words=review)
 
 
-def _page(request: Request, name: str, status: int = 200, **values: Any) -> Response:
+def _page(request: Request, name: str, status: int = 200, /, **values: Any) -> Response:
     template = _templates().get_template(f"{name}.html")
     return HTMLResponse(template.render(tasks=request.app.state.tasks, tab=name, **values), status)
 
@@ -140,7 +141,7 @@ def _report_body(report: str) -> Markup:
 
 
 @cache
-def _templates() -> Any:
+def _templates() -> Environment:
     environment = html.environment("bootstrap.service")
     environment.filters |= {"segment": _segment, "pieces": _pieces, "number": number, "counted": counted}
     return environment

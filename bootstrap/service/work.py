@@ -16,7 +16,8 @@ from bootstrap.service.tasks import LoadedRun, ServedTask
 
 AT_ONCE = 2
 """More threads would only queue for the interpreter, each holding its request's features."""
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 _turns = RunVar[CapacityLimiter]("turns")
 
 

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from support.cli import exported, invoke, refusal
 from support.reviewing import answer, queues_after_run
@@ -7,6 +8,7 @@ from support.stores import DATABASES, empty_database
 from support.tasks import (
     BACKWARD,
     FORWARD,
+    WORDS,
     pair_row,
     relation_rows,
     relation_task,
@@ -169,3 +171,29 @@ def test_a_run_without_a_file_is_reviewed_in_its_own_store(tmp_path):
     review = bootstrap.review(bootstrap.run(**job))
     review.answer({question.id: truth[question.id] for question in review.questions(7)})
     assert (bootstrap.run(**job).labels().source == "gold").sum() == 7
+
+
+def test_improve_starts_with_an_undecided_wording_and_then_varies(tmp_path):
+    rows = [pair_row(f"w{at}", "spill", "was followed by", "delays", f"on day {at}") for at in range(40)]
+    write_jsonl(relation_task(tmp_path) / "corpus.jsonl", ROWS + rows)
+    queues = queues_after_run(tmp_path)
+    last, is_new = queues.run.iteration, np.array([x.id.startswith("w") for x in queues.run.candidates])
+    undecided = is_new | (np.arange(len(is_new)) % 10 == 0)
+    last.probabilities[:] = np.where(undecided[:, None], [1 - last.cutoff, last.cutoff, 0], [1, 0, 0])
+    asked = queues.standing("improve", 8).questions
+    assert all(undecided[queues.run.row_of(question.id)] for question in asked)
+    assert asked[0].reason == "40 undecided rows share the wording “was followed by”."
+    assert not all(question.id.startswith("w") for question in asked[:4])
+
+
+def test_improve_says_where_the_votes_and_the_model_disagree(tmp_path):
+    rules = [{"name": label, "label": label, "keywords": words[:5]} for label, words in WORDS.items()]
+    rows = [
+        *text_rows()[0],
+        *({"id": f"x{at}", "text": f"bonus urgent voucher lunch {at}"} for at in range(4)),
+    ]
+    write_jsonl(text_task(tmp_path, rules=rules) / "corpus.jsonl", rows)
+    queues = queues_after_run(tmp_path)
+    queues.run.iteration.model_scores.probabilities[-4:] = [0, 1]
+    reasons = {q.reason for q in queues.standing("improve", 200).questions if q.id.startswith("x")}
+    assert reasons == {"The votes say ham, and the model spam."}

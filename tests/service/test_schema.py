@@ -17,8 +17,8 @@ def test_schemathesis_finds_no_server_error(client, tmp_path):
     (tmp_path / "schemathesis.toml").write_text(CONFIG)
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     options = ["--checks", checks, "--seed", "1", "--max-examples", "10", "--phases", "examples,fuzzing"]
-    options += ["--exclude-operation-id", "start_run", "--generation-database", "none"]
+    options += ["--generation-database", "none"]
     schema = str(client.base_url.join("/openapi.json"))
     command = [sys.executable, "-m", "schemathesis.cli", "run", schema, *options]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
-    assert result.returncode == 0 and "Tested: 19" in result.stdout, result.stdout + result.stderr
+    assert result.returncode == 0 and "Tested: 20" in result.stdout, result.stdout + result.stderr

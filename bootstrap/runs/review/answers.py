@@ -8,10 +8,11 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from bootstrap.core.arrays import Floats
+from bootstrap.core.arrays import Bools, Floats
 from bootstrap.core.candidate import Candidate, Mention
 from bootstrap.core.dataset import copy_key
 from bootstrap.core.errors import InputError, suggest
+from bootstrap.core.hashing import draw
 from bootstrap.core.text import fold
 from bootstrap.corpus.holdout import Reviewed, ties_of
 from bootstrap.evaluation.metrics import effective_size
@@ -20,6 +21,8 @@ from bootstrap.store.records import Queue, ReviewLabel
 QueueName = Literal["improve", "audit", "audit-facts"]
 QUEUES: tuple[QueueName, ...] = get_args(QueueName)
 AGAIN = "\u2032"
+"""Added to an id that the store has an answer for already."""
+BY_LOT = 0.3
 
 
 def parse_queue(typed: str) -> QueueName:
@@ -99,6 +102,12 @@ def find_rows(answers: Sequence[ReviewLabel], candidates: Sequence[Candidate]) -
     return rows
 
 
+def asked_at_random(candidates: Sequence[Candidate]) -> Bools:
+    """Which rows Improve asks about only by lot, so that a text task's label model gets a fair sample."""
+    texts = np.array([x.e1 is None for x in candidates], bool)
+    return texts & (draw((fold(x.text) for x in candidates), 0, "improve") < BY_LOT)
+
+
 def audit_weights(answers: Sequence[ReviewLabel]) -> Floats:
     """How many rows each of an audit's answers stands for, given in the order of their draws.
 
@@ -107,7 +116,7 @@ def audit_weights(answers: Sequence[ReviewLabel]) -> Floats:
     average the estimates (Des Raj's estimator). That holds after any number of draws, from any runs.
     """
     drawn = np.array([answer.weight or 1.0 for answer in answers])
-    return (drawn + np.arange(len(answers))[::-1]) / max(len(answers), 1)
+    return np.asarray((drawn + np.arange(len(answers))[::-1]) / max(len(answers), 1))
 
 
 def for_run(answers: Sequence[ReviewLabel], candidates: Sequence[Candidate]) -> Reviewed:
@@ -118,11 +127,13 @@ def for_run(answers: Sequence[ReviewLabel], candidates: Sequence[Candidate]) -> 
         # Beside a holdout of gold, whose rows weigh 1, the audit counts by how much it tells.
         weights = weights * effective_size(weights) / weights.sum()
     rows = find_rows([*audited, *taught], candidates)
-    held = [(row, *rest) for row, *rest in zip(rows, audited, weights, strict=False) if row is not None]
-    gold = zip(rows[len(audited) :], taught, strict=True)
+    held = {row: at for at, row in enumerate(rows[: len(audited)]) if row is not None}
+    gold = {row: a.label for row, a in zip(rows[len(audited) :], taught, strict=True) if row is not None}
+    by_lot = asked_at_random([candidates[row] for row in gold])
     return Reviewed(
-        gold={row: answer.label for row, answer in gold if row is not None},
-        holdout={row: answer.label for row, answer, _ in held},
-        weights={row: float(weight) for row, _, weight in held},
+        gold=gold,
+        picked=tuple(row for row, fair in zip(gold, by_lot, strict=True) if not fair),
+        holdout={row: audited[at].label for row, at in held.items()},
+        weights={row: float(weights[at]) for row, at in held.items()},
         unmatched=rows.count(None),
     )

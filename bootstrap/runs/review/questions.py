@@ -45,7 +45,7 @@ def question(classes: Classes, shown: Sequence[Candidate], reason: str | None = 
 
 
 def _reading(classes: Classes, label: int, x: Candidate) -> str:
-    group, sign = classes.groups[classes.group_of[label]], classes.direction_of[label]
+    group, sign = classes.groups[int(classes.group_of[label])], classes.direction_of[label]
     if not (x.e1 and x.e2) or group == NONE:
         return group
     head, tail = (x.e2, x.e1) if sign < 0 else (x.e1, x.e2)

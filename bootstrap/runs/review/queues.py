@@ -100,7 +100,10 @@ class Queues:
 
     @cached_property
     def _teacher(self) -> Teacher:
-        return Teacher(self.run)
+        dataset = self.run.dataset
+        rows = np.flatnonzero(self._sides.improve & self._sides.apart_from_holdout([]))
+        originals, first = np.unique(dataset.original[rows], return_index=True)
+        return Teacher(self.run, rows[first[~np.isin(originals, dataset.original[dataset.given >= 0])]])
 
     @cached_property
     def _rows(self) -> Rows:
@@ -120,10 +123,11 @@ class Queues:
                 yield question(classes, [candidates[row] for row in drawn.rows])
             return
         done = [row for row in find_rows(in_queue(answers, queue), candidates) if row is not None]
-        known = dataset.original[[*done, *np.flatnonzero(dataset.given >= 0)]]
-        open_rows = self._sides.improve & self._sides.apart_from_holdout(answers)
-        for row, reason in self._teacher.choose(open_rows & ~np.isin(dataset.original, known), done):
-            yield question(classes, [candidates[row]], reason)
+        open_rows = self._sides.apart_from_holdout(answers)
+        open_rows &= ~np.isin(dataset.original, dataset.original[done])
+        for row in self._teacher.order():
+            if open_rows[row]:
+                yield question(classes, [candidates[row]], self._teacher.reason(row))
 
     def _draws(self, queue: QueueName, answers: Sequence[ReviewLabel]) -> Iterator[_Draw]:
         units, own = self._units(queue), in_queue(answers, queue)

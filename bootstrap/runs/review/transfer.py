@@ -46,7 +46,7 @@ def label_rows(answers: Sequence[ReviewLabel]) -> Iterator[Row]:
     for answer in answers:
         x = as_candidate(answer)
         row = {"id": x.id, "queue": queue_of(answer), "label": answer.label, "text": x.text}
-        more = {"doc_id": x.doc_id, "weight": answer.weight}
+        more: Row = {"doc_id": x.doc_id, "weight": answer.weight}
         more |= dict(zip(("e1", "e2"), answer.spans or (), strict=False))
         more |= dict(zip(("e1_key", "e2_key"), detail(answer, "pair") or (), strict=False))
         more |= {name: detail(answer, name) or None for name in ("draw", "corpus_rows", "evidence")}
