@@ -13,7 +13,7 @@ import pandas as pd
 from bootstrap.core.errors import InputError
 from bootstrap.core.iteration import Pattern
 from bootstrap.core.settings.task import Task
-from bootstrap.core.task_file import load_task, make_task
+from bootstrap.core.task_file import dotted, load_task, make_task
 from bootstrap.core.text import fold
 from bootstrap.core.votes import Votes
 from bootstrap.reports.progress import progress_bars
@@ -213,13 +213,5 @@ def _frame(
     rows: Iterable[Row], empty: Sequence[str] = ("id", "label", "probability", "text")
 ) -> pd.DataFrame:
     """Each class's probability gets a column, such as `probabilities.spam`, as it does in CSV."""
-    flat = [dict(_cells(row)) for row in rows]
+    flat = list(map(dotted, rows))
     return pd.DataFrame(flat) if flat else pd.DataFrame(columns=list(empty))
-
-
-def _cells(row: Row) -> Iterable[tuple[str, Any]]:
-    for key, value in row.items():
-        if isinstance(value, dict):
-            yield from ((f"{key}.{name}", item) for name, item in value.items())
-        else:
-            yield key, value

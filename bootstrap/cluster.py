@@ -51,11 +51,12 @@ class Cluster:
     """Work travels as bytes, so that what a worker cannot load is our error to explain, not Dask's."""
 
     def __init__(self, client: Client, watch: Callable[[], None], *, remote: bool) -> None:
-        self._client, self._watch, self._remote = client, watch, remote
+        self._client, self._watch = client, watch
+        self._version = version(_PACKAGE) if remote else None
 
     def accepts(self, work: object) -> bool:
         try:
-            self._result(self._submit(_perform, uuid4().hex, _pack(work), None, False))
+            self._result(self._submit(_perform, uuid4().hex, _pack(work), None, None))
         except InputError:
             return False
         return True
@@ -67,7 +68,7 @@ class Cluster:
         with _explained():
             window = 3 * max(2, sum(self._client.nthreads().values()))
         for part in parts:
-            pending.append(self._submit(_perform, token, packed, _pack(part), self._remote))
+            pending.append(self._submit(_perform, token, packed, _pack(part), self._version))
             if len(pending) >= window:
                 yield self._result(pending.popleft())
         while pending:
@@ -126,14 +127,19 @@ def _pack(value: object) -> bytes:
         ) from error
 
 
-def _perform(token: str, work: bytes, part: bytes | None, remote: bool) -> bytes:
-    """Runs on a worker. Each thread loads the work once, so what it compiles or opens is reused."""
+def _perform(token: str, work: bytes, part: bytes | None, needed: str | None) -> bytes:
+    """Runs on a worker. Each thread loads the work once, so what it compiles or opens is reused.
+
+    ``needed`` is the driver's version, for a remote worker: it may have joined since they were all checked.
+    """
     try:
         if getattr(_on_this_thread, "token", None) != token:
+            if needed and version(_PACKAGE) != needed:
+                raise InputError(f"Every worker needs {_PACKAGE}=={needed}. Install it there.")
             _on_this_thread.work, _on_this_thread.token = _unpack(work), token
         return bytes(cloudpickle.dumps((False, part and _on_this_thread.work(_unpack(part)))))
     except Exception as error:
-        if remote:
+        if needed:
             error.add_note(f"This happened on the Dask worker {get_worker().address}.")
         return _pack_error(error)
 

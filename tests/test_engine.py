@@ -14,6 +14,7 @@ from support.cli import exported, invoke, refusal, wait_until
 from support.tasks import relation_rows, relation_task, write_jsonl
 
 from bootstrap import engine as engine_module
+from bootstrap.cluster import remote_cluster
 from bootstrap.core.errors import BootstrapError, InputError
 from bootstrap.core.nlp import load_pipeline
 from bootstrap.core.settings.task import EngineSettings
@@ -210,3 +211,9 @@ def test_a_scheduler_that_is_not_there_is_bad_input(tmp_path, monkeypatch):
         assert "cannot reach" in refusal(
             "run", relation_task(tmp_path), "--set", f"engine.scheduler={address}"
         )
+
+
+def test_a_worker_that_joins_with_another_version_is_refused(scheduler):
+    with remote_cluster(scheduler) as cluster, pytest.raises(InputError, match=r"needs weak-bootstrap==99"):
+        cluster._version = "99"  # As it would be for a worker that came after the first check.
+        list(cluster.map(abs, [1]))

@@ -15,16 +15,8 @@ from bootstrap.core.errors import BootstrapError, InputError
 from bootstrap.core.secrets import hide_passwords
 
 # Each has `register(app)`. Their order is that of the commands in the help.
-COMMAND_MODULES = (
-    "running",
-    "reporting",
-    "review",
-    "serve",
-    "authoring",
-    "plugins",
-    "housekeeping",
-)
-INTERRUPTED = 130
+COMMAND_MODULES = ("running", "reporting", "review", "serve", "authoring", "plugins", "housekeeping")
+INTERRUPTED, CLOSED_PIPE = 130, 141
 
 
 class Commands(TyperGroup):
@@ -44,8 +36,9 @@ class Commands(TyperGroup):
             raise _fail("Interrupted.", INTERRUPTED, error) from None
         except MemoryError as error:
             raise _fail("Error: the machine ran out of memory.", BootstrapError.exit_status, error) from None
-        except BrokenPipeError:
-            raise
+        except BrokenPipeError:  # As after `| head`. Typer's own status, 1, would read as a failed gate.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            raise typer.Exit(CLOSED_PIPE) from None
         except OSError as error:
             raise _fail(*_describe(error), error) from None
         except Exception as error:

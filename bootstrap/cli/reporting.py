@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bootstrap.cli.options import DbOption, JsonOption, RunOption, SetOption, TaskArgument
+from bootstrap.cli.options import (
+    DbOption,
+    JsonOption,
+    ReadingOption,
+    RunOption,
+    SetOption,
+    TaskArgument,
+    reading_new_file,
+)
 from bootstrap.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -51,6 +59,7 @@ def report(
         typer.Option("--slice", metavar="COLUMN", help="Show the holdout's metrics by this column."),
     ] = None,
     knowledge_base: KnowledgeOption = None,
+    settings: ReadingOption = None,
     out: OutOption = None,
     full: FullOption = False,
     run_id: RunOption = None,
@@ -64,7 +73,7 @@ def report(
     from bootstrap.reports.quality import api
     from bootstrap.reports.terminal import messages, say
 
-    with progress_bars() as bar:
+    with progress_bars() as bar, reading_new_file():
         shown = api.report(
             task,
             on=on,
@@ -72,6 +81,7 @@ def report(
             label_column=label_column,
             gates=gate or (),
             slices=slices or (),
+            settings=settings,
             knowledge_base=knowledge_base,
             run=run_id,
             db=db,
@@ -79,6 +89,9 @@ def report(
         )
     _show(shown, out, as_json, markdown, full)
     require_judged(shown.values.gates)
+    for verdict in shown.values.gates:  # A scheduled job that keeps only the errors must still hear of these.
+        if verdict.passed is None and not verdict.first:
+            say(f"Not judged: {verdict.gate}, as {verdict.reason}.", "yellow", to=messages)
     if failed := [f"{v.gate} (it is {v.value:.3f})" for v in shown.values.gates if v.passed is False]:
         say(f"Failed: {', '.join(failed)}.", "red", to=messages)
         raise typer.Exit(1)

@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from bootstrap.cli.options import DbOption, JsonOption, RunOption, SetOption, TaskArgument
+from bootstrap.cli.options import (
+    DbOption,
+    JsonOption,
+    ReadingOption,
+    RunOption,
+    SetOption,
+    TaskArgument,
+    reading_new_file,
+)
 
 OutOption = Annotated[
     Path,
@@ -73,6 +81,7 @@ def predict(
     cutoff: CutoffOption = None,
     min_probability: MinProbabilityOption = 0,
     positives: PositivesOption = False,
+    settings: ReadingOption = None,
     run_id: RunOption = None,
     db: DbOption = None,
 ) -> None:
@@ -85,9 +94,9 @@ def predict(
     from bootstrap.runs.workspace import open_task
 
     workspace = open_task(task, db)
-    stored = workspace.run(run_id)
+    stored = workspace.run(run_id, settings or ())
     inputs, notes = inputs_of(stored, workspace.task, file), list[str]()
-    with progress_bars() as bar, Engine(workspace.task.engine) as engine:
+    with progress_bars() as bar, Engine(workspace.task.engine) as engine, reading_new_file():
         rows = Predictor(stored).predict(file, cutoff, engine, notes)
         written = write_output(
             rows, out, inputs, min_probability=min_probability, positives=positives, progress=bar
@@ -118,10 +127,8 @@ def export(
 
     workspace = open_task(task, db)
     stored = workspace.run(run_id)
-    rows, inputs = (
-        (ranked_facts if facts else exported_rows)(stored, cutoff),
-        inputs_of(stored, workspace.task),
-    )
+    rows = ranked_facts(stored, cutoff) if facts else exported_rows(stored, cutoff)
+    inputs = inputs_of(stored, workspace.task)
     with progress_bars() as bar:
         written = write_output(
             rows, out, inputs, min_probability=min_probability, positives=positives, progress=bar

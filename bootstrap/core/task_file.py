@@ -71,8 +71,8 @@ def make_task(
     merged = deepcopy(dict(settings))
     changed = []
     pairs = overrides.items() if isinstance(overrides, Mapping) else map(_parse_override, overrides)
-    for dotted, value in _one_by_one(pairs):
-        changed.append(key := tuple(part.strip() for part in dotted.split(".")))
+    for name, value in _one_by_one(pairs):
+        changed.append(key := tuple(part.strip() for part in name.split(".")))
         _assign(merged, key, value)
 
     def where(key: Key) -> str:
@@ -86,6 +86,18 @@ def make_task(
 def with_settings(task: Task, overrides: Overrides) -> Task:
     """A checked copy of a task, with some settings changed."""
     return make_task(task.model_dump(exclude_unset=True), overrides, folder=task.folder)
+
+
+def dotted(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """
+    >>> dotted({"name": "a", "loop": {"threshold": 0.9}})
+    {'name': 'a', 'loop.threshold': 0.9}
+    """
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        inner = dotted(value) if isinstance(value, dict) else None
+        flat |= {key: value} if inner is None else {f"{key}.{name}": item for name, item in inner.items()}
+    return flat
 
 
 def _read(path: Path) -> str:

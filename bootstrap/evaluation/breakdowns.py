@@ -1,6 +1,7 @@
 """A run's rows taken apart: by label, by column, and by whether a seed gave them away."""
 
 from collections import Counter
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -10,8 +11,8 @@ from bootstrap.core.candidate import Candidate
 from bootstrap.core.classes import Classes
 from bootstrap.core.errors import InputError, suggest
 from bootstrap.core.text import fold
-from bootstrap.evaluation.evidence import Evidence
 from bootstrap.evaluation.metrics import Metrics, Record, measure, subset
+from bootstrap.evaluation.result import RunResult
 
 ENOUGH_POSITIVES = 20
 MOST_SLICES = 30
@@ -29,7 +30,7 @@ class Profile(Record):
 
     training: tuple[ProfileRow, ...]
     """Rows with training gold or a seed match."""
-    test: tuple[ProfileRow, ...]
+    holdout: tuple[ProfileRow, ...]
     predicted: tuple[ProfileRow, ...]
     """The final model's labels for the whole corpus."""
 
@@ -62,21 +63,24 @@ def count_groups(classes: Classes, labels: Ints) -> tuple[ProfileRow, ...]:
     )
 
 
-def profile(run: Evidence) -> Profile:
+def profile(run: RunResult) -> Profile:
     given = run.dataset.given.copy()
     given[run.holdout.rows] = -1
     return Profile(
         training=count_groups(run.classes, given[given >= 0]),
-        test=count_groups(run.classes, run.holdout.labels),
+        holdout=count_groups(run.classes, run.holdout.labels),
         predicted=count_groups(run.classes, run.predicted.labels),
     )
 
 
-def holdout_size(run: Evidence) -> HoldoutSize:
-    def positives(labels: Ints) -> int:
-        counts = np.bincount(labels, minlength=len(run.classes.names))
-        return int(counts.min() if run.classes.positive.all() else counts[run.classes.positive].sum())
+def count_positives(classes: Classes, labels: Ints) -> int:
+    """Rows of any class but ``none``; where there is no such class, those of the rarest."""
+    counts = np.bincount(labels, minlength=len(classes.names))
+    return int(counts.min() if classes.positive.all() else counts[classes.positive].sum())
 
+
+def holdout_size(run: RunResult) -> HoldoutSize:
+    positives = partial(count_positives, run.classes)
     found = positives(run.holdout.labels)
     lacking = max(ENOUGH_POSITIVES - found, 0)
     samples = np.concatenate([run.holdout.labels, run.training_gold.labels]), run.predicted.labels
@@ -92,13 +96,17 @@ def holdout_size(run: Evidence) -> HoldoutSize:
     )
 
 
-def cross_validated(run: Evidence) -> Metrics | None:
+def cross_validated(run: RunResult) -> Metrics | None:
     """The training gold, each row scored without its own label."""
     gold = run.training_gold
-    return measure(run.classes, run.predicted.take(gold.rows), gold) if len(gold.rows) else None
+    return (
+        measure(run.classes, run.predicted.take(gold.rows), gold, run.dataset.candidates)
+        if len(gold.rows)
+        else None
+    )
 
 
-def seeds_apart(run: Evidence) -> tuple[Metrics, Metrics] | None:
+def seeds_apart(run: RunResult) -> tuple[Metrics, Metrics] | None:
     """The holdout rows that match a seed pair, and the others. None where no row matches."""
     matched = np.isin(run.holdout.rows, run.dataset.seeds.rows)
     if run.classes.kind != "relation" or not matched.any():
@@ -106,7 +114,7 @@ def seeds_apart(run: Evidence) -> tuple[Metrics, Metrics] | None:
     return _on(run, matched), _on(run, ~matched, run.holdout.missed)
 
 
-def slices(run: Evidence, column: str) -> list[Slice]:
+def slices(run: RunResult, column: str) -> list[Slice]:
     """The holdout's metrics for a column's commonest values, then for the rest together."""
     candidates = run.dataset.candidates
     known = {
@@ -134,5 +142,7 @@ def _value(x: Candidate, column: str) -> str:
     return "(empty)" if value is None or value == "" else str(value)
 
 
-def _on(run: Evidence, keep: Bools, missed: int = 0) -> Metrics:
-    return measure(run.classes, run.on_holdout.take(keep), subset(run.holdout, keep, missed))
+def _on(run: RunResult, keep: Bools, missed: int = 0) -> Metrics:
+    return measure(
+        run.classes, run.on_holdout.take(keep), subset(run.holdout, keep, missed), run.dataset.candidates
+    )

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bootstrap.core.arrays import Ints
-from bootstrap.evaluation.evidence import Evidence
 from bootstrap.evaluation.metrics import BUCKETS, Figure, Record, bucket_of, share
+from bootstrap.evaluation.result import RunResult
 
 
 class Bucket(Record):
@@ -24,14 +24,14 @@ class ClassCalibration(Record):
     buckets: tuple[Bucket, ...]
 
 
-def calibration(run: Evidence) -> list[ClassCalibration]:
+def calibration(run: RunResult) -> list[ClassCalibration]:
     return [
         ClassCalibration(label=label, buckets=buckets(run, np.array([at])))
         for at, label in enumerate(run.classes.names)
     ]
 
 
-def buckets(run: Evidence, labels: Ints) -> tuple[Bucket, ...]:
+def buckets(run: RunResult, labels: Ints) -> tuple[Bucket, ...]:
     """Ten buckets of these classes' probabilities. A row with a training label is no prediction."""
     holdout, predicted = run.holdout, run.dataset.given < 0
     predicted[holdout.rows] = True

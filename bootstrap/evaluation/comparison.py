@@ -1,16 +1,27 @@
 """Runs against the first of them: paired differences in quality, and what else differs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from bootstrap.core.arrays import Ints
+from bootstrap.core.candidate import Candidate
 from bootstrap.core.classes import Classes
 from bootstrap.core.dataset import Holdout
+from bootstrap.core.task_file import dotted
 from bootstrap.evaluation.breakdowns import Profile, profile
-from bootstrap.evaluation.evidence import Evidence
-from bootstrap.evaluation.metrics import METRICS, Figure, Metrics, Predictions, Record, measure, subset
+from bootstrap.evaluation.metrics import (
+    METRICS,
+    Figure,
+    Metrics,
+    Predictions,
+    Record,
+    documents_of,
+    measure,
+    subset,
+)
+from bootstrap.evaluation.result import RunResult
 
 RESAMPLES = 500
 
@@ -56,30 +67,38 @@ class Comparison(Record):
     profiles: tuple[Profile, ...]
 
 
-def compare(runs: Sequence[Evidence], fingerprints: Sequence[Mapping[str, str]]) -> Comparison:
+def compare(runs: Sequence[RunResult], fingerprints: Sequence[Mapping[str, str]]) -> Comparison:
     return Comparison(
         task=runs[0].task.name,
         runs=tuple(run.run for run in runs),
         metrics=tuple(run.last.final for run in runs),
         contrasts=tuple(_contrast(runs[0], run) for run in runs[1:]),
-        settings=_differing([dict(_flatten(run.task.model_dump(mode="json"))) for run in runs]),
+        settings=_differing([_settings(run) for run in runs]),
         inputs=_differing(fingerprints),
         functions=_differing([{row.name: row.votes for row in run.last.functions} for run in runs]),
         profiles=tuple(profile(run) for run in runs),
     )
 
 
-def paired_differences(classes: Classes, first: Predictions, second: Predictions, truth: Holdout) -> Metrics:
-    """Second less first. Both meet the same resampled rows, so the luck of the holdout cancels."""
+def paired_differences(
+    classes: Classes,
+    first: Predictions,
+    second: Predictions,
+    truth: Holdout,
+    candidates: Sequence[Candidate] = (),
+) -> Metrics:
+    """Second less first. Both meet the same resampled documents, so the luck of the holdout cancels."""
 
-    def gaps(rows: Ints, missed: int) -> list[float]:
-        sample = subset(truth, rows, missed)
+    def gaps(rows: Ints) -> list[float]:
+        sample = subset(truth, rows, truth.missed)
         before, after = (measure(classes, side.take(rows), sample, draws=0) for side in (first, second))
         return [_number(after[name].value) - _number(before[name].value) for name in METRICS]
 
     count, random = len(truth.labels), np.random.default_rng(0)
-    values = gaps(np.arange(count), truth.missed)
-    resampled = np.array([gaps(random.integers(count, size=count), truth.missed) for _ in range(RESAMPLES)])
+    documents = documents_of(truth, candidates)
+    values, total = gaps(np.arange(count)), documents.max(initial=-1) + 1
+    draws = (np.bincount(random.integers(total, size=total), minlength=total) for _ in range(RESAMPLES))
+    resampled = np.array([gaps(np.arange(count).repeat(times[documents])) for times in draws])
     figures = {}
     for name, value, spread in zip(METRICS, values, resampled.T, strict=True):
         if not np.isnan(value):
@@ -92,7 +111,7 @@ def _number(value: float | None) -> float:
     return np.nan if value is None else value
 
 
-def _contrast(first: Evidence, other: Evidence) -> Contrast:
+def _contrast(first: RunResult, other: RunResult) -> Contrast:
     row_in_other = {(x.id, x.text): row for row, x in enumerate(other.dataset.candidates)}
     twin = np.array([row_in_other.get((x.id, x.text), -1) for x in first.dataset.candidates])
     paired = np.zeros(len(first.holdout.rows), bool)
@@ -104,7 +123,7 @@ def _contrast(first: Evidence, other: Evidence) -> Contrast:
     truth, differences = subset(first.holdout, paired, first.holdout.missed if same else 0), None
     if paired.any():
         sides = first.predicted.take(truth.rows), other.predicted.take(twin[truth.rows])
-        differences = paired_differences(first.classes, *sides, truth)
+        differences = paired_differences(first.classes, *sides, truth, first.dataset.candidates)
     shared = np.flatnonzero(twin >= 0)
     return Contrast(
         run=other.run,
@@ -116,7 +135,7 @@ def _contrast(first: Evidence, other: Evidence) -> Contrast:
     )
 
 
-def _label_changes(first: Evidence, other: Evidence, rows: Ints, twins: Ints) -> tuple[LabelChange, ...]:
+def _label_changes(first: RunResult, other: RunResult, rows: Ints, twins: Ints) -> tuple[LabelChange, ...]:
     before, after = first.classes.names, other.classes.names
     counts = np.bincount(first.exported.labels[rows] * len(after) + other.exported.labels[twins])
     changes = [
@@ -126,14 +145,9 @@ def _label_changes(first: Evidence, other: Evidence, rows: Ints, twins: Ints) ->
     return tuple(sorted((c for c in changes if c.before != c.after), key=lambda change: -change.rows))
 
 
-def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if key == "rules" and not prefix:
-            value = {rule["name"]: rule for rule in value}
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
+def _settings(run: RunResult) -> dict[str, Any]:
+    settings = run.task.model_dump(mode="json")
+    return dotted(settings | {"rules": {rule["name"]: rule for rule in settings["rules"]}})
 
 
 def _differing(tables: Sequence[Mapping[str, Any]]) -> tuple[Difference, ...]:

@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from bootstrap.evaluation.evidence import Evidence, confidence
 from bootstrap.evaluation.metrics import Figure, Record, share
+from bootstrap.evaluation.result import RunResult, confidence
 
 UNDECIDED = 0.4, 0.6
 MOST_UNDECIDED = 0.45
@@ -19,6 +19,8 @@ LEAST_LEAD = 0.1
 MOST_DISAGREEMENT = 1 / 3
 MOST_DRIFT = 0.15
 """How far a figure that the loop should keep may fall from its best."""
+STRAY_SEEDS = 2.5
+"""A held-back seed or two may cross the cut-off in any iteration."""
 
 Cause = Literal["features", "positive_evidence", "negative_evidence", "convergence", "local_optimum", "drift"]
 
@@ -30,13 +32,13 @@ class Diagnosis(Record):
     next_step: str
 
 
-def diagnose(run: Evidence) -> list[Diagnosis]:
+def diagnose(run: RunResult) -> list[Diagnosis]:
     """Causes come before the faults that they could explain. A healthy run has none."""
     checks = _positive_evidence, _negative_evidence, _features, _drift, _local_optimum, _convergence
     return [found for check in checks if (found := check(run))]
 
 
-def _positive_evidence(run: Evidence) -> Diagnosis | None:
+def _positive_evidence(run: RunResult) -> Diagnosis | None:
     classes, dataset = run.classes, run.dataset
     given = np.flatnonzero(dataset.given >= 0)
     said = [(given, dataset.given[given]), (dataset.seeds.rows, dataset.seeds.labels)]
@@ -68,7 +70,7 @@ def _positive_evidence(run: Evidence) -> Diagnosis | None:
     )
 
 
-def _negative_evidence(run: Evidence) -> Diagnosis | None:
+def _negative_evidence(run: RunResult) -> Diagnosis | None:
     """Without negatives that resemble the positives, a model claims too much and is too sure of it."""
     classes, holdout = run.classes, run.holdout
     if classes.kind != "relation":
@@ -103,7 +105,7 @@ def _negative_evidence(run: Evidence) -> Diagnosis | None:
     )
 
 
-def _features(run: Evidence) -> Diagnosis | None:
+def _features(run: RunResult) -> Diagnosis | None:
     best = confidence(run.classes, run.model_probabilities)[run.dataset.given < 0]
     # Most pairs are plainly none, so they would hide the undecided ones.
     pool = best[best >= UNDECIDED[0]] if run.classes.kind == "relation" else best
@@ -130,12 +132,13 @@ def _features(run: Evidence) -> Diagnosis | None:
     )
 
 
-def _drift(run: Evidence) -> Diagnosis | None:
+def _drift(run: RunResult) -> Diagnosis | None:
     last = run.last
     leads = [(s.seed_recall - s.chance_recall, s) for s in run.iterations if s.seed_recall is not None]
     lead, best = max(leads, key=lambda item: item[0], default=(0, last))
     peak = max(run.iterations, key=lambda s: s.f1 or 0)
-    if last.seed_recall is not None and lead - (last.seed_recall - last.chance_recall) > MOST_DRIFT:
+    most = max(MOST_DRIFT, last.held_back and STRAY_SEEDS / last.held_back)
+    if last.seed_recall is not None and lead - (last.seed_recall - last.chance_recall) > most:
         evidence = (
             f"From iteration {best.iteration} to {last.iteration}, held-back seed recall went from "
             f"{best.seed_recall:.0%} to {last.seed_recall:.0%} and the share labelled positive from "
@@ -162,7 +165,7 @@ def _clearly_above(high: Figure, low: Figure) -> bool:
     return high.value > low.interval[1] and low.value < high.interval[0]
 
 
-def _local_optimum(run: Evidence) -> Diagnosis | None:
+def _local_optimum(run: RunResult) -> Diagnosis | None:
     if run.last.disagreement is None or run.last.disagreement <= MOST_DISAGREEMENT:
         return None
     return Diagnosis(
@@ -175,7 +178,7 @@ def _local_optimum(run: Evidence) -> Diagnosis | None:
     )
 
 
-def _convergence(run: Evidence) -> Diagnosis | None:
+def _convergence(run: RunResult) -> Diagnosis | None:
     loop, change = run.task.loop, run.last.change
     if run.stop.reason != "limit" or change is None or change <= loop.tolerance:
         return None

@@ -1,12 +1,13 @@
 """Figures of quality against labelled rows, each with its count and a 95% interval."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from bootstrap.core.arrays import Bools, Floats, Ints
+from bootstrap.core.candidate import Candidate
 from bootstrap.core.classes import Classes
 from bootstrap.core.dataset import Holdout
 
@@ -196,11 +197,43 @@ def _macro(said: Ints, truth: Holdout, n_classes: int, draws: int) -> tuple[Figu
     )
 
 
-def measure(classes: Classes, predicted: Predictions, truth: Holdout, draws: int = 400) -> Metrics:
+def documents_of(truth: Holdout, candidates: Sequence[Candidate]) -> Ints:
+    """A number for what each labelled row was sampled with: its document, or else its text."""
+    if not candidates or truth.weights is not None:  # An audit samples row by row.
+        return np.arange(len(truth.labels))
+    numbers: dict[str, int] = {}
+    held = (candidates[row] for row in truth.rows.tolist())
+    return np.array([numbers.setdefault(x.doc_id or x.text, len(numbers)) for x in held], int)
+
+
+def _widened(figure: Figure, right: Bools, documents: Ints) -> Figure:
+    """Rows of one document are right or wrong together, so they tell less than as many separate ones."""
+    count, errors = len(np.unique(documents)), right - right.sum() / max(len(right), 1)
+    if figure.value is None or not figure.interval or count == len(documents):
+        return figure
+    from scipy.special import stdtrit
+
+    # The design effect. Where the rows give no measure of it, each document counts as one row.
+    effect = len(documents) / count
+    if count > 1 and errors.any():
+        effect = np.square(np.bincount(documents, errors)).sum() / (errors @ errors) * count / (count - 1)
+        effect *= (stdtrit(count - 1, 0.975) / Z) ** 2
+    low, high = (figure.value + (end - figure.value) * max(effect, 1) ** 0.5 for end in figure.interval)
+    return figure.model_copy(update={"interval": (max(float(low), 0.0), min(float(high), 1.0))})
+
+
+def measure(
+    classes: Classes,
+    predicted: Predictions,
+    truth: Holdout,
+    candidates: Sequence[Candidate] = (),
+    draws: int = 400,
+) -> Metrics:
     """Score one prediction for each labelled row.
 
     Precision, recall and F1 are pooled over the classes but ``none``; a task with no such class gets
     their means over the classes, with intervals from ``draws`` simulated confusion matrices.
+    With the ``candidates`` that ``truth.rows`` point to, intervals allow for rows that share a document.
     """
     if not len(truth.labels):
         return Metrics()
@@ -208,13 +241,22 @@ def measure(classes: Classes, predicted: Predictions, truth: Holdout, draws: int
         precision, recall, f1 = _macro(predicted.labels, truth, len(classes.names), draws)
     else:
         precision, recall, f1 = detection(predicted.labels, truth, classes.positive, truth.missed)
-    return Metrics(
-        accuracy=share(predicted.labels == truth.labels, truth.weights),
+    right, documents = predicted.labels == truth.labels, documents_of(truth, candidates)
+    metrics = Metrics(
+        accuracy=share(right, truth.weights),
         precision=precision,
         recall=recall,
         f1=f1,
         brier=brier(predicted.probabilities, truth),
         ece=ece(classes, predicted.probabilities, truth),
+    )
+    if documents.max() + 1 == len(documents):
+        return metrics
+    claimed, actual = classes.positive[predicted.labels], classes.positive[truth.labels]
+    counted = dict.fromkeys(METRICS, np.ones_like(right))
+    counted |= {"precision": claimed, "recall": actual, "f1": claimed | actual}
+    return Metrics(
+        **{name: _widened(metrics[name], right[on], documents[on]) for name, on in counted.items()}
     )
 
 

@@ -13,9 +13,9 @@ from bootstrap.evaluation.breakdowns import HoldoutSize, Profile, Slice
 from bootstrap.evaluation.buckets import Bucket, ClassCalibration, buckets, calibration
 from bootstrap.evaluation.diagnosis import Diagnosis, diagnose
 from bootstrap.evaluation.drift import Shift
-from bootstrap.evaluation.evidence import Evidence
 from bootstrap.evaluation.gates import Verdict
 from bootstrap.evaluation.metrics import Metrics, Record
+from bootstrap.evaluation.result import RunResult
 from bootstrap.evaluation.scorers import LostRecall, Scorer
 from bootstrap.evaluation.summary import IterationSummary
 
@@ -37,6 +37,10 @@ class Batch(Record):
     rows: int
     labelled: int
     metrics: Metrics | None
+    rough: bool
+    """Its labels are too few for the metrics to be steady."""
+    fingerprint: str
+    """Of its texts and labels."""
     shifts: tuple[Shift, ...]
     drift: float
     """The largest shift beyond chance."""
@@ -50,6 +54,7 @@ class TrendPoint(Record):
     run: int
     source: str | None
     rows: int | None
+    fingerprint: str | None
     figures: dict[str, float | None]
     """By the names that gates use."""
     passed: bool | None
@@ -119,7 +124,7 @@ def latest_figures(trend: Sequence[TrendPoint]) -> dict[str, float]:
     return {name: value for point in trend for name, value in point.figures.items() if value is not None}
 
 
-def build_report(run: Evidence, slice_by: Sequence[str] = (), knowledge: Scorer | None = None) -> Report:
+def build_report(run: RunResult, slice_by: Sequence[str] = (), knowledge: Scorer | None = None) -> Report:
     size = breakdowns.holdout_size(run)
     seed_matches, others = breakdowns.seeds_apart(run) or (None, None)
     scored = (

@@ -10,9 +10,9 @@ import numpy as np
 from bootstrap.core.arrays import Bools, Floats, Ints
 from bootstrap.core.classes import Classes
 from bootstrap.core.text import fold
-from bootstrap.evaluation.evidence import Evidence, confidence
 from bootstrap.evaluation.facts import fact_doubt
 from bootstrap.evaluation.metrics import Figure, Record, share, weights_of
+from bootstrap.evaluation.result import RunResult, confidence
 
 _CURVE_POINTS = 200
 
@@ -72,7 +72,7 @@ def fact_of(classes: Classes, first: str, second: str, label: int) -> Fact:
     return Fact(head, tail, int(classes.group_of[label]))
 
 
-def sentential(run: Evidence) -> Scorer | None:
+def sentential(run: RunResult) -> Scorer | None:
     holdout, probabilities = run.holdout, run.on_holdout.probabilities
     if not len(holdout.rows):
         return None
@@ -82,7 +82,7 @@ def sentential(run: Evidence) -> Scorer | None:
     return _scorer("sentential", "holdout", ranking, run.last.cutoff or 0)
 
 
-def aggregate_on_holdout(run: Evidence) -> Scorer | None:
+def aggregate_on_holdout(run: RunResult) -> Scorer | None:
     """A fact is true if any holdout mention of its pair states it. Other pairs are not judged."""
     taught = _taught_pairs(run)
     labelled = zip(_facts(run, run.holdout.rows, run.holdout.labels), weights_of(run.holdout), strict=True)
@@ -96,7 +96,7 @@ def aggregate_on_holdout(run: Evidence) -> Scorer | None:
     return _scorer("aggregate", "holdout", ranking, run.last.cutoff or 0)
 
 
-def aggregate_on_knowledge(run: Evidence, known: Iterable[Fact], seeded: Collection[Pair] = ()) -> Scorer:
+def aggregate_on_knowledge(run: RunResult, known: Iterable[Fact], seeded: Collection[Pair] = ()) -> Scorer:
     """``seeded`` are the seed pairs, of which the dataset knows only those found in the corpus."""
     taught = _taught_pairs(run) | {_unordered(*pair) for pair in seeded}
     extracted = _extracted(run, lambda pair: pair not in taught)
@@ -110,19 +110,19 @@ def _unordered(first: str, second: str) -> Pair:
     return (first, second) if first <= second else (second, first)
 
 
-def _facts(run: Evidence, rows: Ints, labels: Ints) -> list[Fact]:
+def _facts(run: RunResult, rows: Ints, labels: Ints) -> list[Fact]:
     candidates = (run.dataset.candidates[row] for row in rows)
     mentions = zip(candidates, labels.tolist(), strict=True)
     return [fact_of(run.classes, x.e1.key, x.e2.key, label) for x, label in mentions if x.e1 and x.e2]
 
 
-def _taught_pairs(run: Evidence) -> set[Pair]:
+def _taught_pairs(run: RunResult) -> set[Pair]:
     """The pairs of the seeds and of the training gold: finding these again proves nothing."""
     rows = np.flatnonzero(run.dataset.given >= 0)
     return {fact.pair for fact in _facts(run, rows, run.dataset.given[rows])}
 
 
-def _extracted(run: Evidence, wanted: Callable[[Pair], bool]) -> dict[Fact, _Mentions]:
+def _extracted(run: RunResult, wanted: Callable[[Pair], bool]) -> dict[Fact, _Mentions]:
     """The wanted pairs' mentions, each under its best fact."""
     classes, probabilities, key = run.classes, run.exported.probabilities, cache(fold)
     best, labels = confidence(classes, probabilities).tolist(), classes.decide(probabilities, 0).tolist()

@@ -83,17 +83,17 @@ def summarise(
     exported = decided(classes, iteration.probabilities[holdout.rows], iteration.cutoff)
     majority = vote_shares(classes, iteration.votes.take(holdout.rows))
     label_model = iteration.label_probabilities[holdout.rows]
-    of_final = measure(classes, final, holdout)
-    plain = {name: of_final[name].value for name in METRICS if name != "brier"}
-    measured = {
-        "majority": measure(classes, likeliest(classes, majority), holdout),
-        "label_model": measure(classes, likeliest(classes, label_model), holdout),
-        "raw": measure(classes, Predictions(final.labels, holdout_scores.raw), holdout),
-        "final": of_final,
-        "exported": measure(classes, exported, holdout),
-        "classes": tuple(by_class(classes, final.labels, holdout)),
+    models = {
+        "majority": likeliest(classes, majority),
+        "label_model": likeliest(classes, label_model),
+        "raw": Predictions(final.labels, holdout_scores.raw),
+        "final": final,
+        "exported": exported,
     }
-    return summary.model_copy(update=measured | plain)
+    measured = {name: measure(classes, said, holdout, dataset.candidates) for name, said in models.items()}
+    plain = {name: measured["final"][name].value for name in METRICS if name != "brier"}
+    each = {"classes": tuple(by_class(classes, final.labels, holdout))}
+    return summary.model_copy(update=measured | plain | each)
 
 
 def decided(classes: Classes, probabilities: Floats, cutoff: float | None) -> Predictions:

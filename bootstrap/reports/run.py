@@ -7,18 +7,19 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from rich.console import Group
 from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from bootstrap.evaluation.summary import IterationSummary
-from bootstrap.reports.iterations import iteration_table
+from bootstrap.reports.iterations import describe_iterations
 from bootstrap.reports.outputs import warn_if_unreliable
 from bootstrap.reports.progress import ProgressBar
-from bootstrap.reports.terminal import add_row, console, counted, filled, heading, percent, safe, say, table
+from bootstrap.reports.rich_text import rich_table
+from bootstrap.reports.terminal import console, counted, filled, heading, percent, safe, say
 from bootstrap.runs.exporting import label_corpus
 from bootstrap.runs.facts import ranked_facts
-from bootstrap.runs.preparing import Inputs
+from bootstrap.runs.preparing import RunInputs
 from bootstrap.runs.recording import Observer
 from bootstrap.store.stored_run import StoredRun
 
@@ -33,7 +34,7 @@ class RunView(Observer):
     def progress(self, step: str, done: int, total: int | None) -> None:
         self._bar(step, done, total)
 
-    def inputs(self, inputs: Inputs) -> None:
+    def inputs(self, inputs: RunInputs) -> None:
         loaded, functions = inputs.loaded, inputs.cast.votes.functions
         training, held = int((inputs.dataset.gold >= 0).sum()), len(inputs.holdout.rows)
         gold = f"{counted(training, 'gold label')} to train on, {held:,} held out"
@@ -62,7 +63,7 @@ class RunView(Observer):
 
     def iteration(self, summary: IterationSummary) -> None:
         self._summaries.append(summary)
-        self._bar.above = Padding(iteration_table(self._summaries), (1, 0), expand=False)
+        self._bar.above = Padding(rich_table(describe_iterations(self._summaries)), (1, 0), expand=False)
 
 
 def show_run(
@@ -70,7 +71,7 @@ def show_run(
 ) -> None:
     """``command_tail`` is what names this task and store on the command line."""
     console.print()
-    console.print(iteration_table(run.summaries))
+    console.print(rich_table(describe_iterations(run.summaries)))
     console.print()
     if run.stop.message != run.record.unreliable:
         say(run.stop.message)
@@ -80,7 +81,7 @@ def show_run(
         say(f"{counted(conflicts, 'row')} given as none would otherwise have been promoted.", "yellow")
     warn_if_unreliable(run)
     for found in (_label_table(run), _fact_table(run), _pattern_table(run)):
-        if found and found.row_count:
+        if found:
             console.print()
             console.print(found)
     console.print()
@@ -98,29 +99,32 @@ def describe_run(run: StoredRun) -> dict[str, Any]:
     return asdict(run.record) | details | {"cutoff": run.summaries[-1].cutoff, "iterations": run.summaries}
 
 
-def _label_table(run: StoredRun) -> Table:
+def _label_table(run: StoredRun) -> Group:
     labels, sources, _ = label_corpus(run)
-    cutoff = run.summaries[-1].cutoff
-    title = "Labels" if cutoff is None else f"Labels, at the cut-off {cutoff:.2f}"
-    made = table("Class", ">Rows", ">Share", ">Given", ">Promoted", title=title)
+    rows = []
     for at, name in enumerate(run.classes.names):
         model, promoted, seed, gold = np.bincount(sources[labels == at], minlength=4).tolist()
         count = model + promoted + seed + gold
-        add_row(made, name, count, percent(count / len(labels), 1), seed + gold, promoted)
-    return made
+        rows.append((name, count, percent(count / len(labels), 1), seed + gold, promoted))
+    cutoff = run.summaries[-1].cutoff
+    title = "Labels" if cutoff is None else f"Labels, at the cut-off {cutoff:.2f}"
+    return filled(("Class", ">Rows", ">Share", ">Given", ">Promoted"), rows, title)
 
 
-def _fact_table(run: StoredRun) -> Table | None:
+def _fact_table(run: StoredRun) -> Group | None:
     if run.classes.kind != "relation":
         return None
-    several = len(run.classes.labels) > 1
-    made = table("Head", *(["Relation"] if several else []), "Tail", ">p", "Evidence", title="Top new facts")
-    for fact in islice((fact for fact in ranked_facts(run) if fact["new"]), TOP):
-        names = [fact["head"], *([fact["label"]] if several else []), fact["tail"]]
-        chance = ">0.99" if fact["probability"] > 0.99 else fact["probability"]  # An estimate is never sure.
-        chance = "?" if run.record.unreliable else chance
-        add_row(made, *(safe(name, limit=18) for name in names), chance, _excerpt(fact["evidence"]))
-    return made
+    facts = list(islice((fact for fact in ranked_facts(run) if fact["new"]), TOP))
+    fields = {"Head": "head", "Relation": "label", "Tail": "tail"}
+    if len(run.classes.labels) == 1:
+        del fields["Relation"]
+    columns: dict[str, list[Any]] = {
+        name: [safe(f[key], limit=18) for f in facts] for name, key in fields.items()
+    }
+    if not run.record.unreliable:  # Else only their order means something. And an estimate is never sure.
+        columns[">p"] = [">0.99" if fact["probability"] > 0.99 else fact["probability"] for fact in facts]
+    columns["Evidence"] = [_excerpt(fact["evidence"]) for fact in facts]
+    return filled(columns, zip(*columns.values(), strict=True), "Top new facts") if facts else None
 
 
 def _excerpt(evidence: Sequence[dict[str, Any]]) -> Text:
@@ -134,10 +138,12 @@ def _excerpt(evidence: Sequence[dict[str, Any]]) -> Text:
     return Text.assemble(first, safe(between, "dim"), second)
 
 
-def _pattern_table(run: StoredRun) -> Table:
+def _pattern_table(run: StoredRun) -> Group | None:
     patterns = sorted(run.iteration.patterns, key=lambda pattern: (-pattern.support, pattern.text))[:TOP]
     rows = ((safe(text, limit=60), label, support, matches) for text, label, support, matches in patterns)
-    return filled(("Pattern", "Class", ">Accepted", ">Matches"), rows, "Learned patterns")
+    return (
+        filled(("Pattern", "Class", ">Accepted", ">Matches"), rows, "Learned patterns") if patterns else None
+    )
 
 
 def _show_standing(run: StoredRun, was_current: int | None, current: int | None) -> None:

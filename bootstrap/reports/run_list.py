@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from rich.table import Table
+from rich.console import Group
 
 from bootstrap.reports.terminal import console, filled, say
 from bootstrap.store.records import RunRecord
 
 
-def run_table(records: Sequence[RunRecord]) -> Table:
+def _run_table(records: Sequence[RunRecord]) -> Group:
     columns: dict[str, list[object]] = {
         ">Run": [f"{'* ' if r.current else ''}{r.id}" for r in records],
         "Task": [r.task for r in records],
@@ -44,7 +44,7 @@ def show_runs(records: Sequence[RunRecord], store: str) -> None:
             f"There are no runs in {store}. Make one with `bootstrap run TASK`, or name another TASK or --db."
         )
         return
-    console.print(run_table(records))
+    console.print(_run_table(records))
     say("* marks the current run. F1 is the holdout's.", "dim")
     for record in {record.task: record for record in records if not record.sweep}.values():
         if record.resumable:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from rich import box
-from rich.console import Console, JustifyMethod, RenderableType
+from rich.console import Console, Group, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
@@ -15,9 +15,15 @@ UNDEFINED = "-"
 # Control codes, line separators, overrides of the writing direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would end the process, with the status of a failed gate.
+
+
 # Both look up their stream on each use, and read no markup: `[red]` in a plain string shows as typed.
-console = Console(markup=False, highlight=False, emoji=False)
-messages = Console(markup=False, highlight=False, emoji=False, stderr=True)
+console = _Console(markup=False, highlight=False, emoji=False)
+messages = _Console(markup=False, highlight=False, emoji=False, stderr=True)
 """For progress and errors, so that piped output holds only the result."""
 
 
@@ -46,37 +52,23 @@ def heading(text: object) -> None:
     say(text, "bold")
 
 
-def table(*columns: str, title: str | None = None, caption: str | None = None) -> Table:
-    """An empty table. A column whose name starts with ``>`` holds numbers, and is aligned right."""
-    made = Table(
-        title=safe(title, "bold") if title else None,
-        caption=safe(caption, "dim") if caption else None,
-        title_justify="left",
-        caption_justify="left",
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        pad_edge=False,
-        collapse_padding=True,
-    )
+def table() -> Table:
+    """An empty table in the house style."""
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+
+
+def filled(columns: Iterable[str], rows: Iterable[Iterable[object]], title: str | None = None) -> Group:
+    """A column whose name starts with ``>`` is aligned right. Numbers are formatted, and text made safe."""
+    made = table()
     for name in columns:
         justify: JustifyMethod = "right" if name.startswith(">") else "left"
-        made.add_column(Text(printable(name.removeprefix(">"))), justify=justify, overflow="fold")
-    return made
-
-
-def add_row(to: Table, *cells: object, style: str | None = None) -> None:
-    """Add cells of any type: numbers are formatted, None is undefined, and text is made safe."""
-    to.add_row(*(cell(value) for value in cells), style=style)
-
-
-def filled(columns: Iterable[str], rows: Iterable[Iterable[object]], title: str | None = None) -> Table:
-    made = table(*columns, title=title)
+        made.add_column(safe(name.removeprefix(">")), justify=justify, overflow="fold")
     for row in rows:
-        add_row(made, *row)
-    return made
+        made.add_row(*map(_cell, row))
+    return Group(safe(title, "bold"), made) if title else Group(made)
 
 
-def cell(value: object) -> RenderableType:
+def _cell(value: object) -> Text:
     if isinstance(value, Text):
         return value
     return safe(number(value) if value is None or isinstance(value, int | float) else value)
@@ -104,6 +96,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def print_json(value: Any) -> None:
     """Write what `--json` asks for. It is ASCII, so no text in it can reach the terminal as a code."""
     sys.stdout.write(json.dumps(value, indent=2, default=_plain) + "\n")
+    sys.stdout.flush()
 
 
 def _plain(value: Any) -> Any:

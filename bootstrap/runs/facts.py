@@ -16,7 +16,7 @@ from bootstrap.store.stored_run import StoredRun
 EVIDENCE = 10
 """The most sentences listed for a fact."""
 
-Fact = tuple[str, str, str]
+_Key = tuple[str, str, str]
 """The head's key, the tail's, and the relation."""
 
 
@@ -50,7 +50,7 @@ def ranked_facts(run: StoredRun, cutoff: float | None = None) -> Iterator[Row]:
         } | ({"unreliable": True} if run.record.unreliable else {})
 
 
-def _statements(run: StoredRun, cutoff: float | None) -> dict[Fact, list[_Statement]]:
+def _statements(run: StoredRun, cutoff: float | None) -> dict[_Key, list[_Statement]]:
     """Each mention under its best fact, the likeliest first. Those below the cut-off are there too."""
     classes = run.classes
     labels, sources, scores = label_corpus(run, cutoff)
@@ -81,7 +81,7 @@ def _distinct(statements: list[_Statement]) -> list[_Statement]:
     return [statements[at] for at in distinct_sentences([s.candidate.text for s in statements])]
 
 
-def _known(run: StoredRun, fact: Fact) -> bool:
+def _known(run: StoredRun, fact: _Key) -> bool:
     head, tail, relation = fact
     either_way = relation in run.classes.symmetric
     return fact in run.known_pairs or (either_way and (tail, head, relation) in run.known_pairs)

@@ -11,7 +11,7 @@ from bootstrap.models.final import FinalModel
 from bootstrap.runs.preparing import Prepared
 from bootstrap.runs.recording import Observer, Recording
 from bootstrap.runs.resuming import check_replay, fingerprints_of
-from bootstrap.runs.weights import weights_of
+from bootstrap.runs.weights import weight_rows
 from bootstrap.runs.wiring import reads_corpora
 from bootstrap.store.layout import Known
 from bootstrap.store.records import RunDetails
@@ -81,7 +81,7 @@ def fit_into(recording: Recording, prepared: Prepared) -> StoredRun:
         fitted.iteration,
         fitted.holdout_scores,
         fitted.model.to_bytes(),
-        weights_of(loaded.dataset, fitted.iteration, fitted.model),
+        weight_rows(loaded.dataset, fitted.iteration, fitted.model),
         fitted.stop,
         judge_run(parse_gates(task.report.gates), fitted.summaries[-1].final),
         _details(prepared),

@@ -6,12 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from bootstrap.core.classes import NONE
 from bootstrap.core.errors import InputError
 from bootstrap.core.protocols import Progress, no_progress
 from bootstrap.core.settings.task import Task
 from bootstrap.corpus.files import expand
 from bootstrap.corpus.writers import write_rows
-from bootstrap.runs.rows import Row, confident
+from bootstrap.runs.rows import Row
 from bootstrap.store.stored_run import StoredRun
 
 
@@ -32,25 +33,21 @@ def write_output(
     positives: bool = False,
     progress: Progress = no_progress,
 ) -> Written:
+    if not 0 <= min_probability <= 1:
+        raise InputError(f"The least probability runs from 0 to 1; it cannot be {min_probability:g}.")
     labels, seen = Counter[str](), 0
 
-    def counted_before() -> Iterator[Row]:
+    def kept() -> Iterator[Row]:
         nonlocal seen
         for seen, row in enumerate(rows, 1):
             if seen % 1000 == 0:
                 progress("Labelling", seen, None)
-            yield row
-
-    def counted_after(kept: Iterable[Row]) -> Iterator[Row]:
-        for row in kept:
-            labels[row["label"]] += 1
-            yield row
+            if row["probability"] >= min_probability and not (positives and row["label"] == NONE):
+                labels[row["label"]] += 1
+                yield row
 
     progress("Labelling", 0, None)
-    path = Path(path).expanduser()
-    write_rows(
-        counted_after(confident(counted_before(), min_probability, positives)), path, inputs=list(inputs)
-    )
+    write_rows(kept(), path := Path(path).expanduser(), inputs=list(inputs))
     return Written(path, labels, seen)
 
 

@@ -34,7 +34,7 @@ NOTHING_GIVEN = Given()
 
 
 @dataclass(frozen=True)
-class Inputs:
+class RunInputs:
     task: Task
     plugins: Plugins
     loaded: LoadedCorpus
@@ -50,7 +50,7 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class Prepared(Inputs):
+class Prepared(RunInputs):
     """Ready to fit. To fit it with other loop settings, seeds or votes, use ``dataclasses.replace``."""
 
     features: Features
@@ -72,10 +72,10 @@ def read_inputs(
     given: Given = NOTHING_GIVEN,
     engine: Engine | None = None,
     progress: Progress = no_progress,
-) -> Inputs:
+) -> RunInputs:
     plugins, loaded = read_corpus(task, store, given, engine, progress)
     cast = cast_votes(loaded.task, plugins, loaded.dataset.candidates, given.functions, engine, progress)
-    return Inputs(loaded.task, plugins, loaded, cast)
+    return RunInputs(loaded.task, plugins, loaded, cast)
 
 
 def read_corpus(
@@ -101,7 +101,7 @@ def read_corpus(
     )
 
 
-def require_supervision(inputs: Inputs) -> None:
+def require_supervision(inputs: RunInputs) -> None:
     """Refuse a task that has nothing to learn from, before the slow steps."""
     dataset, cast, seeds = inputs.dataset, inputs.cast, inputs.loaded.seed_report
     asks_later = any(isinstance(revoter, Adaptive | Costly) for revoter in cast.revoters)
@@ -121,7 +121,9 @@ def require_supervision(inputs: Inputs) -> None:
     raise InputError("There is nothing to learn from. Give the task [seeds], [[rules]], plugins or [gold].")
 
 
-def add_features(inputs: Inputs, engine: Engine | None = None, progress: Progress = no_progress) -> Prepared:
+def add_features(
+    inputs: RunInputs, engine: Engine | None = None, progress: Progress = no_progress
+) -> Prepared:
     """The task that comes back names the encoder's revision, so that `predict` uses the same one."""
     featurizer = Featurizer(task := inputs.task)
     features = featurizer.transform(inputs.dataset.candidates, engine=engine, progress=progress)

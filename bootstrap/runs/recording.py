@@ -10,7 +10,7 @@ from bootstrap.store.writer import RunWriter
 
 if TYPE_CHECKING:
     from bootstrap.evaluation.summary import IterationSummary
-    from bootstrap.runs.preparing import Inputs
+    from bootstrap.runs.preparing import RunInputs
 
 REPORT_SECONDS = 1.0
 
@@ -24,7 +24,7 @@ class Observer:
 
     def progress(self, step: str, done: int, total: int | None) -> None: ...
 
-    def inputs(self, inputs: "Inputs") -> None: ...
+    def inputs(self, inputs: "RunInputs") -> None: ...
 
     def started(self, run_id: int, resumed: bool) -> None: ...
 

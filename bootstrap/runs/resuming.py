@@ -1,6 +1,6 @@
 """Finds the run to resume, and makes sure that resuming gives what an unbroken run would have."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from bootstrap.core.errors import InputError
 from bootstrap.core.hashing import digest
 from bootstrap.core.settings.task import Task
+from bootstrap.core.task_file import dotted
 from bootstrap.evaluation.summary import IterationSummary
-from bootstrap.runs.preparing import Inputs
+from bootstrap.runs.preparing import RunInputs
 from bootstrap.store.blobs import content_key
 from bootstrap.store.store import Store
 from bootstrap.store.writer import stored_settings
@@ -25,7 +26,7 @@ def unfinished_run(store: Store, task: Task) -> int | None:
     return records[-1].id if records and records[-1].resumable else None
 
 
-def fingerprints_of(inputs: Inputs) -> dict[str, str]:
+def fingerprints_of(inputs: RunInputs) -> dict[str, str]:
     """A hash of each thing that a run's labels and metrics depend on."""
     votes, dataset, holdout = inputs.cast.votes, inputs.dataset, inputs.holdout
     voters = (*votes.functions, *(revoter.name for revoter in inputs.cast.revoters))
@@ -56,7 +57,7 @@ def check_settings(store: Store, run_id: int, task: Task) -> Task:
     return task
 
 
-def check_inputs(store: Store, run_id: int, inputs: Inputs) -> None:
+def check_inputs(store: Store, run_id: int, inputs: RunInputs) -> None:
     _, before = store.began_with(run_id)
     if before and (changed := _differing(before, fingerprints_of(inputs))):
         raise InputError(f"Run {run_id} cannot be resumed: {', '.join(changed[:5])} changed. {_AFRESH}")
@@ -81,12 +82,4 @@ def _differing(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
 
 
 def _deciding(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return dict(_flat({key: value for key, value in settings.items() if key not in _FREE_SECTIONS}))
-
-
-def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
+    return dotted({key: value for key, value in settings.items() if key not in _FREE_SECTIONS})

@@ -7,7 +7,7 @@ import numpy as np
 
 from bootstrap.core.arrays import Floats, Ints
 from bootstrap.core.candidate import Candidate
-from bootstrap.core.classes import NONE, Classes
+from bootstrap.core.classes import Classes
 from bootstrap.core.errors import InputError
 from bootstrap.core.iteration import Scores
 from bootstrap.store.stored_run import StoredRun
@@ -64,9 +64,3 @@ def place_of(x: Candidate) -> Row:
             if mention.source:
                 place[f"{side}_source"] = list(mention.source)
     return place
-
-
-def confident(rows: Iterable[Row], min_probability: float = 0, positives: bool = False) -> Iterator[Row]:
-    if not 0 <= min_probability <= 1:
-        raise InputError(f"The least probability runs from 0 to 1; it cannot be {min_probability:g}.")
-    return (r for r in rows if r["probability"] >= min_probability and not (positives and r["label"] == NONE))

@@ -7,7 +7,7 @@ from bootstrap.runs.fitting import fit_into
 from bootstrap.runs.preparing import (
     NOTHING_GIVEN,
     Given,
-    Inputs,
+    RunInputs,
     add_features,
     read_corpus,
     require_supervision,
@@ -37,7 +37,7 @@ def run_task(
             plugins, loaded = read_corpus(task, store, given, engine, progress)
             task = resuming.check_settings(store, unfinished, loaded.task) if unfinished else loaded.task
             cast = cast_votes(task, plugins, loaded.dataset.candidates, given.functions, engine, progress)
-            require_supervision(inputs := Inputs(task, plugins, loaded, cast))
+            require_supervision(inputs := RunInputs(task, plugins, loaded, cast))
             observer.inputs(inputs)
             if unfinished:
                 resuming.check_inputs(store, unfinished, inputs)

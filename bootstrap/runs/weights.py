@@ -12,7 +12,7 @@ from bootstrap.store.records import Weight
 WORDS = 500
 
 
-def weights_of(dataset: Dataset, iteration: Iteration, model: FinalModel) -> list[Weight]:
+def weight_rows(dataset: Dataset, iteration: Iteration, model: FinalModel) -> list[Weight]:
     return [Weight(at, *values) for at, values in enumerate(_weights(dataset, iteration, model))]
 
 

@@ -45,7 +45,8 @@ class RunWriter:
         values = {"task": task.name, "sweep": sweep, "state": "running", "version": version("weak-bootstrap")}
         values |= {"folder": str(task.folder), "settings": stored_settings(task)}
         with store.database.writing() as connection:
-            run_id = connection.execute(insert(runs), values).inserted_primary_key_rows[0].id
+            # Not RETURNING, which SQLite has only from 3.35.
+            (run_id,) = connection.execute(insert(runs), values).inserted_primary_key or ()
             return cls(store, run_id, lock(store.database, run_id))
 
     @classmethod

@@ -2,7 +2,7 @@ import random
 
 import pandas as pd
 import pytest
-from support.cli import invoke
+from support.cli import invoke, refusal, start
 from support.reported import as_json
 from support.tasks import relation_rows, text_rows, text_task, write_csv, write_jsonl
 
@@ -87,3 +87,38 @@ def test_the_tasks_gates_apply_and_those_on_batches_wait_for_one(tmp_path):
         [True],
     ]
     invoke("report", folder, "--on", labelled(tmp_path / "poor.jsonl", wrong=60), status=1)
+
+
+def test_a_batch_that_dropped_fails_again_on_a_retry(task, tmp_path):
+    gate = "--gate", "batch.accuracy.drop_since_last<=0.1"
+    invoke("report", task, "--on", labelled(tmp_path / "new.jsonl"), *gate)
+    invoke("report", task, "--on", labelled(tmp_path / "new.jsonl", wrong=60), *gate, status=1)
+    assert "very same rows" in invoke("report", task, "--on", tmp_path / "new.jsonl", *gate, status=1).stdout
+
+
+def test_a_renamed_label_column_does_not_switch_a_gate_off_in_silence(task, tmp_path):
+    batch = write_jsonl(tmp_path / "new.jsonl", [row | {"class": TRUTH[row["id"]]} for row in ROWS])
+    result = invoke("report", task, "--on", batch, "--gate", "batch.f1>=0.5", *DRIFT)
+    assert "Not judged: batch.f1>=0.5" in result.stderr and "--label-column: class" in result.stdout
+    assert "no column 'label'" in refusal("report", task, "--on", batch, "--label-column", "label")
+
+
+def test_a_batch_with_few_labels_is_called_rough(task, tmp_path):
+    few = write_jsonl(tmp_path / "few.jsonl", [row | {"label": TRUTH[row["id"]]} for row in ROWS[:20]])
+    assert "figures are rough" in invoke("report", task, "--on", few).stdout
+    assert "figures are rough" not in invoke("report", task, "--on", labelled(tmp_path / "all.jsonl")).stdout
+
+
+def test_a_new_file_that_is_laid_out_otherwise_is_read_with_set(task, tmp_path):
+    new = write_csv(tmp_path / "new.csv", ["body"], [[row["text"]] for row in ROWS])
+    for command in ("report", task, "--on", new), ("predict", task, new, "--out", tmp_path / "out.csv"):
+        assert "--set corpus.text_column=VALUE" in refusal(*command)
+        assert "120 " in invoke(*command, "--set", "corpus.text_column=body").stdout
+        assert "keeps its settings" in refusal(*command, "--set", "features.layers=2")
+    assert "--on: there is no file" in refusal("report", task, "--on", tmp_path / "absent.csv")
+
+
+def test_a_reader_that_stops_early_is_not_a_failed_gate(task):
+    with start("report", task) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 141)

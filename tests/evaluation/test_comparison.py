@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.evidence import SPAM, evidence, two_way
+from support.results import SPAM, run_result, two_way
 
 from bootstrap.core.task_file import with_settings
 from bootstrap.evaluation.bias_variance import bias_variance, decompose
@@ -15,7 +15,7 @@ TRUE = dict(enumerate([0, 1] * 50))
 
 def right_on(count, task=SPAM, holdout=TRUE, **more):
     said = [label if row < count else 1 - label for row, label in TRUE.items()]
-    return evidence(task, two_way(np.where(said, 0.9, 0.1)), holdout=holdout, **more)
+    return run_result(task, two_way(np.where(said, 0.9, 0.1)), holdout=holdout, **more)
 
 
 def test_pairing_finds_a_gain_that_separate_intervals_hide():

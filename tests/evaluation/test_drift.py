@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support.evidence import SPAM, two_way
+from support.results import SPAM, two_way
 
 from bootstrap.core.candidate import Candidate
 from bootstrap.core.votes import Votes

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn import metrics as sk
 
+from bootstrap.core.candidate import Candidate
 from bootstrap.core.classes import Classes
 from bootstrap.core.dataset import Holdout
 from bootstrap.evaluation.metrics import Predictions, bucket_of, by_class, ece, measure, share, wilson
@@ -121,3 +122,16 @@ def test_intervals_of_f1_cover_the_true_figure(classes):
 
 def test_a_perfect_small_sample_is_still_uncertain():
     assert scored(TEXT, [0, 1, 2] * 3, [0, 1, 2] * 3).f1.interval[0] < 0.9
+
+
+def test_intervals_cover_the_truth_when_whole_documents_are_right_or_wrong():
+    random, covered = np.random.default_rng(0), {"by row": 0, "by document": 0}
+    candidates = [Candidate(str(row), str(row), doc_id=str(row // 25)) for row in range(300)]
+    truth = Holdout(np.arange(300), np.ones(300, int))
+    for _ in range(200):  # Each document has its own accuracy; their mean is 0.7.
+        said = (random.random(300) < random.beta(1.4, 0.6, 12).repeat(25)).astype(int)
+        predicted = Predictions(said, np.eye(3)[said])
+        for way, known in ("by row", ()), ("by document", candidates):
+            low, high = measure(RELATION, predicted, truth, known).recall.interval
+            covered[way] += low <= 0.7 <= high
+    assert covered["by row"] < 120 and 180 <= covered["by document"] < 200

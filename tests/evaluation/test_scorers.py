@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_curve
-from support.evidence import CAUSES, evidence, forward
+from support.results import CAUSES, forward, run_result
 
 from bootstrap.evaluation.scorers import Fact, aggregate_on_holdout, aggregate_on_knowledge, sentential
 
@@ -11,7 +11,7 @@ from bootstrap.evaluation.scorers import Fact, aggregate_on_holdout, aggregate_o
 @given(st.lists(st.tuples(st.integers(1, 10), st.booleans()), min_size=1))
 def test_the_sentential_curve_agrees_with_scikit_learn(rows):
     scores, true = [score / 10 for score, _ in rows] + [0.5], [int(holds) for _, holds in rows] + [1]
-    curve = sentential(evidence(CAUSES, forward(scores), holdout=dict(enumerate(true)))).curve
+    curve = sentential(run_result(CAUSES, forward(scores), holdout=dict(enumerate(true)))).curve
     precision, recall, levels = precision_recall_curve(true, scores)
     expected = dict(zip(levels, zip(precision, recall, strict=True), strict=False))
     assert all((p.precision, p.recall) == pytest.approx(expected[p.probability]) for p in curve)
@@ -19,7 +19,7 @@ def test_the_sentential_curve_agrees_with_scikit_learn(rows):
 
 
 def test_lost_recall_is_split_by_cause():
-    run = evidence(
+    run = run_result(
         CAUSES, forward([0.9, 0.8, 0.7, 0.3, 0.1]), holdout=dict(enumerate([1, 2, 0, 1, 0])), missed=1
     )
     found = sentential(run)
@@ -34,7 +34,7 @@ def test_lost_recall_is_split_by_cause():
 
 def test_a_fact_is_right_if_any_mention_of_its_pair_states_it():
     pairs = [("Rain", "mud"), ("mud", "rain"), ("fog", "art"), ("sun", "heat"), ("sun", "heat"), ("x", "y")]
-    run = evidence(
+    run = run_result(
         CAUSES,
         forward([0.9, 0.1, 0.9, 0.9, 0.9, 0.9]),
         pairs=pairs,
@@ -53,7 +53,7 @@ def test_a_fact_is_right_if_any_mention_of_its_pair_states_it():
 
 def test_a_knowledge_base_judges_only_pairs_withheld_from_the_seeds():
     pairs = [("rain", "mud"), ("sun", "heat"), ("fog", "art"), ("ice", "falls"), ("smoke", "fire")]
-    run = evidence(CAUSES, forward([0.9, 0.9, 0.9, 0.2, 0.9]), pairs=pairs, seeds={1: 1})
+    run = run_result(CAUSES, forward([0.9, 0.9, 0.9, 0.2, 0.9]), pairs=pairs, seeds={1: 1})
     known = [
         Fact(*pair, 1)
         for pair in [
@@ -71,7 +71,7 @@ def test_a_knowledge_base_judges_only_pairs_withheld_from_the_seeds():
 
 
 def test_several_sentences_raise_a_facts_rank_but_do_not_carry_it_over_the_cut_off():
-    run = evidence(
+    run = run_result(
         CAUSES, forward([0.4, 0.4, 0.45]), pairs=[("rain", "mud"), ("rain", "mud"), ("fog", "art")]
     )
     found = aggregate_on_knowledge(run, [Fact("rain", "mud", 1)])
@@ -81,5 +81,5 @@ def test_several_sentences_raise_a_facts_rank_but_do_not_carry_it_over_the_cut_o
 
 def test_a_long_curve_is_thinned_and_keeps_its_end():
     scores = np.linspace(0.01, 1, 3000)
-    curve = sentential(evidence(CAUSES, forward(scores), holdout=dict.fromkeys(range(3000), 1))).curve
+    curve = sentential(run_result(CAUSES, forward(scores), holdout=dict.fromkeys(range(3000), 1))).curve
     assert len(curve) <= 200 and (curve[-1].probability, curve[-1].recall) == (0.01, 1)

@@ -18,8 +18,8 @@ from bootstrap.reports.quality.comparison import describe_comparison
 from bootstrap.reports.quality.diagnosis import describe_diagnosis
 from bootstrap.reports.quality.run import describe_report
 from bootstrap.reports.quality.sweep import describe_sweep
-from bootstrap.runs.reporting.evidence import evidence_of
 from bootstrap.runs.reporting.report import batch_report, run_report
+from bootstrap.runs.reporting.result import result_of
 from bootstrap.runs.workspace import Workspace, open_store, open_task
 
 Values = TypeVar("Values", bound=Record)
@@ -69,6 +69,7 @@ def report(
     label_column: str | None = None,
     gates: Sequence[str] = (),
     slices: Sequence[str] = (),
+    settings: Overrides | None = None,
     knowledge_base: Place | None = None,
     run: int | None = None,
     db: Place | None = None,
@@ -87,10 +88,13 @@ def report(
             gates=gates,
             slices=slices,
             knowledge_base=knowledge_base,
+            settings=settings or (),
             progress=progress,
         )
     elif labels is not None or label_column:
         raise InputError("Labels here are a new batch's. Give the batch with --on, or add them to [gold].")
+    elif settings:
+        raise InputError("Settings here say how to read a new batch. Give the batch with --on.")
     else:
         found = run_report(
             workspace, run, gates=gates, slices=slices, knowledge_base=knowledge_base, record=True
@@ -153,7 +157,7 @@ def compare(*runs: int, task: Place | None = None, db: Place | None = None) -> S
             f"{store.name} has no runs. Name the task, as in `bootstrap compare TASK 1 2`, or give --db."
         )
     stored = [store.run(None, run) for run in dict.fromkeys(runs)]
-    found = comparison.compare([evidence_of(run) for run in stored], [run.fingerprints for run in stored])
+    found = comparison.compare([result_of(run) for run in stored], [run.fingerprints for run in stored])
     return Shown("comparison", found, describe_comparison(found))
 
 

@@ -31,7 +31,7 @@ def describe_comparison(found: Comparison) -> Document:
     ]
     for side, title in {
         "training": "Training labels",
-        "test": "Holdout labels",
+        "holdout": "Holdout labels",
         "predicted": "Predicted labels",
     }.items():
         columns = {name: getattr(profile, side) for name, profile in zip(names, found.profiles, strict=True)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bootstrap.evaluation.breakdowns import ENOUGH_POSITIVES
 from bootstrap.evaluation.drift import NOTABLE, Shift
 from bootstrap.evaluation.gates import BATCH, Verdict
 from bootstrap.evaluation.metrics import METRICS
@@ -25,6 +26,8 @@ def batch_blocks(report: Report) -> list[Block]:
     if not (batch := report.batch):
         return []
     counts = f"{counted(batch.rows, 'candidate')}, {batch.labelled:,} of them labelled."
+    if any(point.fingerprint == batch.fingerprint for point in report.trend[:-1]):
+        counts += " An earlier report had the very same rows."
     blocks: list[Block] = [Note(" ".join([counts, *batch.notes]), lead=f"{batch.source}:")]
     if batch.drift > NOTABLE:
         text = (
@@ -32,6 +35,10 @@ def batch_blocks(report: Report) -> list[Block]:
             "Label a sample, or run again with it in the corpus."
         )
         blocks.append(Note(text, "warning", "This batch differs from the run's corpus."))
+    if batch.rough:
+        scarce = "labels of its rarest class" if report.holdout.by_rarest else "positive labels"
+        text = f"It has under {ENOUGH_POSITIVES} {scarce}, so a gate on them may pass or fail by chance."
+        blocks.append(Note(text, "warning", "This batch's figures are rough."))
     if batch.metrics:
         blocks.append(
             metrics_table(

@@ -30,9 +30,10 @@ def describe_report(report: Report) -> Document:
     """With a batch, that comes first, and the run's own sections are detail."""
     profile = {
         "Training": report.profile.training,
-        "Holdout": report.profile.test,
+        "Holdout": report.profile.holdout,
         "Predicted": report.profile.predicted,
     }
+    legend = "Training rows have gold or match a seed pair. Predicted rows are the whole corpus."
     own = [
         Section("Audit", audit_blocks(report.audits)),
         Section("Iterations", list(_iterations(report))),
@@ -41,16 +42,7 @@ def describe_report(report: Report) -> Document:
         Section("Functions", list(_functions(report))),
         *calibration_sections(report),
         Section("Scorers", scorer_blocks(report)),
-        Section(
-            "Data",
-            [
-                profile_table(
-                    "",
-                    profile,
-                    "Training rows have gold or match a seed pair. Predicted rows are the whole corpus.",
-                )
-            ],
-        ),
+        Section("Data", [profile_table("", profile, legend)]),
         Section("Weights", _weights(report)),
         Section("Each iteration", list(_each_iteration(report)), detail=True),
     ]
@@ -89,7 +81,10 @@ def _headline(report: Report) -> list[tuple[str, Cell]]:
 
 def _iterations(report: Report) -> Iterator[Block]:
     steps = report.iterations
-    yield describe_iterations(steps)
+    yield describe_iterations(steps, metrics=False)
+    if report.last.final:
+        title = f"Final model, on {counted(report.holdout.rows, 'holdout row')}"
+        yield metrics_table(title, "#", [(str(s.iteration), s.final) for s in steps], READING)
     yield Note(report.stop_message, lead="Stopped.")
     if report.last.conflicts:
         yield Note(
@@ -124,9 +119,7 @@ def _quality(report: Report) -> Iterator[Block]:
     if last.final and last.majority and last.label_model:
         rows = [(title, getattr(last, key)) for key, title in MODELS.items()]
         rows += [("Final, with votes", last.exported)] if last.exported != last.final else []
-        caption = (
-            f"{READING} `bootstrap predict` uses the final model; `bootstrap export` joins the votes to it."
-        )
+        caption = "`bootstrap predict` uses the final model; `bootstrap export` joins the votes to it."
         caption += " Rows are weighted to stand for the whole corpus." if size.weighted else ""
         caption += (
             f" Recall counts {counted(size.missed, 'fact')} that never became a candidate."
@@ -211,8 +204,8 @@ def _weights(report: Report) -> list[Block]:
 
 def _each_iteration(report: Report) -> Iterator[Block]:
     steps = report.iterations
-    for key, title in MODELS.items() if report.last.final else ():
-        yield metrics_table(title, "#", [(str(s.iteration), getattr(s, key)) for s in steps])
+    for key in ("majority", "label_model") if report.last.final else ():
+        yield metrics_table(MODELS[key], "#", [(str(s.iteration), getattr(s, key)) for s in steps])
     names = dict.fromkeys(f.name for s in steps for f in s.functions)
     for start in range(0, len(steps) if names else 0, _ITERATIONS_ACROSS):
         shown = steps[start : start + _ITERATIONS_ACROSS]

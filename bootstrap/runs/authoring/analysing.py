@@ -19,7 +19,7 @@ from bootstrap.labeling.revoting import Adaptive, Costly
 from bootstrap.labeling.voting import skip_notes
 from bootstrap.runs.authoring.examples import gold_kind, visible_gold
 from bootstrap.runs.fitting import fit
-from bootstrap.runs.preparing import Inputs, Prepared, add_features, read_inputs
+from bootstrap.runs.preparing import Prepared, RunInputs, add_features, read_inputs
 from bootstrap.runs.workspace import Workspace
 from bootstrap.store.stored_run import StoredRun
 
@@ -83,7 +83,7 @@ def _analyse(votes: Votes, classes: Classes, truth: Holdout, use_holdout: bool) 
     )
 
 
-def _ablate(inputs: Inputs, truth: Holdout, engine: Engine, progress: Progress) -> Ablation:
+def _ablate(inputs: RunInputs, truth: Holdout, engine: Engine, progress: Progress) -> Ablation:
     """Run the whole loop once for each function. No fit sees the labels that it is scored on."""
     gold = inputs.dataset.gold.copy()
     gold[truth.rows] = ABSTAIN

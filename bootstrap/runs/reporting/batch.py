@@ -10,12 +10,15 @@ import numpy as np
 from bootstrap.core.arrays import ABSTAIN
 from bootstrap.core.candidate import Candidate
 from bootstrap.core.errors import InputError, suggest
+from bootstrap.core.hashing import digest
 from bootstrap.core.protocols import Progress
 from bootstrap.core.settings.task import Task
 from bootstrap.core.votes import Votes
 from bootstrap.corpus.columns import column_key
+from bootstrap.corpus.files import expand
 from bootstrap.corpus.loading import CHUNK, LoadedCorpus, load_corpus, open_inputs
 from bootstrap.corpus.reading import CorpusReader
+from bootstrap.evaluation.breakdowns import ENOUGH_POSITIVES, count_positives
 from bootstrap.evaluation.drift import Sample, drift_figures, shifts
 from bootstrap.evaluation.metrics import measure
 from bootstrap.evaluation.report import Batch
@@ -23,7 +26,7 @@ from bootstrap.evaluation.summary import decided
 from bootstrap.hooks.loading import Plugins
 from bootstrap.labeling.voting import cast_votes
 from bootstrap.runs.predicting import Predictor
-from bootstrap.runs.reporting.evidence import evidence_of
+from bootstrap.runs.reporting.result import result_of
 from bootstrap.runs.wiring import plugins_for
 from bootstrap.store.stored_run import StoredRun
 
@@ -33,6 +36,8 @@ def score_batch(
 ) -> Batch:
     """``labels`` is a table laid out as gold is. An empty ``label_column`` ignores the rows' own labels."""
     name = Path(source).name if isinstance(source, str | os.PathLike) else "rows given"
+    if isinstance(source, str | os.PathLike):
+        expand([os.fspath(source)], Path(), "--on")  # Or the reader would blame a missing file on the corpus.
     plugins, notes = plugins_for(run.task), list[str]()
     columns = _columns(run.task, plugins, source, name)
     column = _label_column(
@@ -42,19 +47,28 @@ def score_batch(
     candidates, truth = loaded.dataset.candidates, loaded.holdout
     notes += [note for note in loaded.notes if "gold.column" not in note and note not in run.details.notes]
 
+    if not len(truth.rows) and not notes and columns:
+        notes.append(
+            f"If one of its columns holds labels, name it with --label-column: {', '.join(columns.values())}."
+        )
+
     predictor, chunks = Predictor(run), []
     for start in range(0, len(candidates), CHUNK):
         progress("Scoring", start, len(candidates))
         chunks.append(predictor.score(candidates[start : start + CHUNK]).probabilities)
     predicted = decided(run.classes, np.concatenate(chunks), run.iteration.cutoff)
     old_votes, new_votes = _shared_votes(run, plugins, candidates, notes)
-    before = Sample(run.candidates, evidence_of(run).predicted, old_votes)
+    before = Sample(run.candidates, result_of(run).predicted, old_votes)
     found = shifts(run.classes, before, Sample(candidates, predicted, new_votes))
     return Batch(
         source=name,
         rows=len(candidates),
         labelled=len(truth.rows),
-        metrics=measure(run.classes, predicted.take(truth.rows), truth) if len(truth.rows) else None,
+        metrics=measure(run.classes, predicted.take(truth.rows), truth, candidates)
+        if len(truth.rows)
+        else None,
+        rough=bool(len(truth.rows)) and count_positives(run.classes, truth.labels) < ENOUGH_POSITIVES,
+        fingerprint=digest([x.text for x in candidates], truth.rows.tolist(), truth.labels.tolist()),
         shifts=tuple(found),
         drift=drift_figures(found)["drift"] or 0,
         notes=tuple(notes),

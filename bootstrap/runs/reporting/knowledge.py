@@ -7,13 +7,13 @@ from pathlib import Path
 from bootstrap.core.errors import InputError
 from bootstrap.corpus.loading import open_inputs
 from bootstrap.corpus.seeds import find_seeds, read_seeds
-from bootstrap.evaluation.evidence import Evidence
+from bootstrap.evaluation.result import RunResult
 from bootstrap.evaluation.scorers import Fact, Scorer, aggregate_on_knowledge, fact_of
 from bootstrap.runs.wiring import reading_plugins
 from bootstrap.store.stored_run import StoredRun
 
 
-def score_against(path: str | Path, run: StoredRun, evidence: Evidence) -> Scorer:
+def score_against(path: str | Path, run: StoredRun, result: RunResult) -> Scorer:
     """The file is laid out as seeds are, and its names are matched as theirs are."""
     if run.task.kind != "relation":
         raise InputError(f"A knowledge base holds pairs, and {run.task.name!r} is a text task. Leave it out.")
@@ -33,4 +33,4 @@ def score_against(path: str | Path, run: StoredRun, evidence: Evidence) -> Score
     seeded = []
     with suppress(InputError):  # A run outlives its files, and knows by itself the seeds that it found.
         seeded = [(seed.head, seed.tail) for seed in read_seeds(inputs)]
-    return aggregate_on_knowledge(evidence, known, seeded)
+    return aggregate_on_knowledge(result, known, seeded)

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import dropwhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bootstrap.core.protocols import Progress, no_progress
+from bootstrap.core.task_file import Overrides
 from bootstrap.evaluation.drift import drift_figures
 from bootstrap.evaluation.gates import BATCH, Gate, figures_of, judge, parse_gates, require_judged
 from bootstrap.evaluation.report import Report, TrendPoint, WeightRow, build_report, latest_figures
-from bootstrap.runs.reporting.evidence import evidence_of
+from bootstrap.runs.reporting.result import result_of
 from bootstrap.runs.review.audit import audits_of
 from bootstrap.runs.workspace import Workspace
 from bootstrap.store.store import Store
@@ -53,12 +55,13 @@ def batch_report(
     gates: Sequence[str] = (),
     slices: Sequence[str] = (),
     knowledge_base: str | Path | None = None,
+    settings: Overrides = (),
     progress: Progress = no_progress,
 ) -> Report:
     """Score the stored model on a path, a DataFrame or a list of rows, and store the report."""
     from bootstrap.runs.reporting.batch import score_batch
 
-    wanted, run = parse_gates([*workspace.task.report.gates, *gates]), workspace.run(run_id)
+    wanted, run = parse_gates([*workspace.task.report.gates, *gates]), workspace.run(run_id, settings)
     report = _report(workspace, run, slices, knowledge_base)
     batch = score_batch(run, source, labels, label_column, progress)
     report = _judged(workspace.store, report.model_copy(update={"batch": batch}), wanted)
@@ -70,17 +73,17 @@ def stored_report(
     run: "StoredRun", slices: Sequence[str] = (), knowledge_base: str | Path | None = None
 ) -> Report:
     """All that the run itself can tell."""
-    evidence, scorer = evidence_of(run), None
+    result, scorer = result_of(run), None
     if knowledge_base:
         from bootstrap.runs.reporting.knowledge import score_against
 
-        scorer = score_against(knowledge_base, run, evidence)
+        scorer = score_against(knowledge_base, run, result)
     weights = tuple(
         WeightRow(**weight._asdict())
         for at, weight in enumerate(run.weights())
         if at < WEIGHTS or weight.isfixed
     )
-    return build_report(evidence, slices, scorer).model_copy(
+    return build_report(result, slices, scorer).model_copy(
         update={"weights": weights, "skipped": run.details.skipped}
     )
 
@@ -109,7 +112,13 @@ def _figures(report: Report) -> dict[str, float | None]:
 
 def _judged(store: Store, report: Report, gates: Sequence[Gate]) -> Report:
     earlier = trend(store, report.task)
-    verdicts = judge(gates, _figures(report), latest_figures(earlier))
+    last = latest_figures(earlier)
+    if batch := report.batch:
+        # Set against its own first attempt, a batch that has failed would pass on a retry.
+        last |= latest_figures(
+            [*dropwhile(lambda p: p.fingerprint == batch.fingerprint, earlier[::-1])][::-1]
+        )
+    verdicts = judge(gates, _figures(report), last)
     judged = [verdict.passed for verdict in verdicts if verdict.passed is not None]
     return report.model_copy(
         update={"gates": tuple(verdicts), "passed": all(judged) if judged else None, "trend": earlier}
@@ -123,6 +132,7 @@ def _recorded(store: Store, report: Report) -> Report:
         run=report.run,
         source=batch.source if batch else None,
         rows=batch.rows if batch else None,
+        fingerprint=batch.fingerprint if batch else None,
         figures=_figures(report),
         passed=report.passed,
     )

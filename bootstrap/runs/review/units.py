@@ -12,7 +12,7 @@ from bootstrap.core.errors import InputError
 from bootstrap.core.hashing import draw
 from bootstrap.core.text import fold
 from bootstrap.corpus.rows import turned
-from bootstrap.evaluation.evidence import confidence
+from bootstrap.evaluation.result import confidence
 from bootstrap.runs.review.answers import detail, find_rows
 from bootstrap.store.records import ReviewLabel
 from bootstrap.store.stored_run import StoredRun

@@ -17,7 +17,7 @@ from bootstrap.evaluation.summary import IterationSummary, decided
 
 
 @dataclass(frozen=True)
-class Evidence:
+class RunResult:
     """Votes and probabilities are the last iteration's, for every row."""
 
     run: int

@@ -7,7 +7,7 @@ from bootstrap.core.dataset import Dataset, Holdout, SeedMatches
 from bootstrap.core.iteration import Iteration, Scores, Stop
 from bootstrap.core.settings.task import Task
 from bootstrap.core.votes import Votes
-from bootstrap.evaluation.evidence import Evidence
+from bootstrap.evaluation.result import RunResult
 from bootstrap.evaluation.summary import decided, summarise
 
 SPAM = Task(name="mail", kind="text", labels=["ham", "spam"])
@@ -30,7 +30,7 @@ def pair(name, first, second):
     return Candidate(name, text, Mention(first, 0, len(first)), Mention(second, start, start + len(second)))
 
 
-def evidence(
+def run_result(
     task,
     probabilities,
     *,
@@ -88,7 +88,7 @@ def evidence(
         }
         iteration = Iteration(**fields | step)
         summaries.append(summarise(iteration, dataset, held, Scores(*(side[held.rows] for side in scores))))
-    return Evidence(
+    return RunResult(
         run,
         task,
         dataset,
