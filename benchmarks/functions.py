@@ -3,8 +3,8 @@
     python benchmarks/functions.py [--data FOLDER] [--rows 1000 20000]
 
 Needs the `snorkel` extra and spaCy's `en_core_web_sm`. Both sides get the same DataFrame of distinct
-rows, and must give the same votes. Times are CPU seconds, with imports, pipelines and compiled
-patterns ready on both sides.
+rows, and must give the same votes. Times are CPU seconds, with imports, pipelines and `re.compile`
+done on both sides. Our first call of some rules includes building their RE2 automaton.
 """
 
 import argparse
@@ -14,14 +14,15 @@ import json
 import re
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from contest import Row, print_rows
 from snorkel.labeling import LabelingFunction, PandasLFApplier
 from snorkel.preprocess.nlp import SpacyPreprocessor
 
 import bootstrap
+from bootstrap.labeling import scanning, translate
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 LABELS = ["ham", "spam"]
@@ -29,14 +30,6 @@ WORDS = "free win prize call txt claim cash urgent mobile reply love home sorry 
 PIPELINE = "en_core_web_sm"
 MOST_PARSED = 2000
 """Snorkel parses about a hundred rows a second."""
-
-
-class Row(NamedTuple):
-    work: str
-    rows: int
-    ours: float
-    peer: float
-    ratio: float
 
 
 def messages(data, count):
@@ -95,32 +88,34 @@ def timed(work):
     return work(), time.process_time() - start
 
 
-def compare(work, frame, functions, repeats=3):
-    """Ours is the median of a few calls, because one is too short to time."""
+def compare(work, frame, functions, again=3):
+    """Our first call, and the median of some later ones."""
     ours, peers = functions
-    calls = [
+    scanning._scanner.cache_clear()
+    translate._parse.cache_clear()
+    translate._character.cache_clear()
+    (votes, first), *later = [
         timed(lambda: bootstrap.apply(ours, frame, labels=LABELS, pipeline=PIPELINE).to_numpy())
-        for _ in range(repeats)
+        for _ in range(1 + again)
     ]
     expected, peer = timed(lambda: PandasLFApplier(peers).apply(frame, progress_bar=False))
-    np.testing.assert_array_equal(calls[0][0], expected)
-    seconds = float(np.median([seconds for _, seconds in calls]))
-    return Row(work, len(frame), seconds, peer, peer / seconds)
+    np.testing.assert_array_equal(votes, expected)
+    yield Row(f"{work}, first call", len(frame), first, peer)
+    if later:
+        yield Row(f"{work}, later calls", len(frame), np.median([seconds for _, seconds in later]), peer)
 
 
 def measure(sizes=(1000, 20_000), data=DATA):
-    """Rows of (work, rows, our seconds, Snorkel's seconds, ratio)."""
-    results = []
+    bootstrap.apply([bootstrap.regex("imports", "a", "ham")], messages(data, 1), labels=LABELS)
     for size in sizes:
         frame = messages(data, size)
-        results.append(compare("73 regular expressions", frame, rules(data)))
-        results.append(compare("20 plain Python functions", frame, on_both_sides(plain_functions)))
+        yield from compare("73 regular expressions", frame, rules(data))
+        yield from compare("20 plain Python functions", frame, on_both_sides(plain_functions))
     for size in sorted({min(size, MOST_PARSED) for size in sizes}):
         memoised = SpacyPreprocessor("text", "doc", PIPELINE, memoize=True)
         functions = on_both_sides(parse_functions, [memoised])
         bootstrap.apply(functions[0], ["Loads the pipeline."], labels=LABELS, pipeline=PIPELINE)
-        results.append(compare("3 functions that share a parse", messages(data, size), functions, repeats=1))
-    return results
+        yield from compare("3 functions that share a parse", messages(data, size), functions, again=0)
 
 
 def main():
@@ -128,9 +123,7 @@ def main():
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--rows", type=int, nargs="+", default=[1000, 20_000])
     arguments = parser.parse_args()
-    print(f"{'work':32}{'rows':>10}{'ours, s':>10}{'Snorkel, s':>12}{'ratio':>8}")
-    for row in measure(arguments.rows, arguments.data):
-        print(f"{row.work:32}{row.rows:10,}{row.ours:10.3f}{row.peer:12.2f}{row.ratio:7.1f}x")
+    print_rows(measure(arguments.rows, arguments.data))
 
 
 if __name__ == "__main__":

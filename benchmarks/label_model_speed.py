@@ -2,29 +2,21 @@
 
 Usage: python benchmarks/label_model_speed.py     (needs the `snorkel` extra)
 
-Times are the best of a few runs, imports aside. Memory is the peak of what the work itself allocates,
-as `tracemalloc` counts it: NumPy's and SciPy's arrays, but neither the votes nor torch's tensors.
+Times are the least CPU seconds of a few runs, imports aside. Memory is the peak of what the work itself
+allocates, as `tracemalloc` counts it: NumPy's and SciPy's arrays, but neither the votes nor torch's tensors.
 """
 
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
+from contest import Row, print_rows
 
 import bootstrap
 
 SIZES = (1_000, 20_000, 1_000_000)
 FUNCTIONS = 50
-
-
-class Row(NamedTuple):
-    work: str
-    rows: int
-    ours: float
-    peer: float
-    ratio: float
 
 
 def make_votes(n_rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -40,9 +32,9 @@ def make_votes(n_rows: int) -> tuple[np.ndarray, np.ndarray]:
 def seconds(work: Callable[[], object]) -> float:
     times = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = time.process_time()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return min(times)
 
 
@@ -63,15 +55,25 @@ def compare(n_rows: int) -> list[Row]:
     def our_model() -> object:
         return bootstrap.LabelModel(n_classes=2).fit(L).predict_proba(L)
 
-    def peer_model() -> object:
+    def peer_fit() -> LabelModel:
         model = LabelModel(cardinality=2, verbose=False)
         model.fit(L, seed=0, progress_bar=False)
-        return model.predict_proba(L)
+        return model
+
+    def peer_model() -> object:
+        return peer_fit().predict_proba(L)
 
     contests = [
         ("Label model, fit and predict (s)", seconds, our_model, peer_model),
         ("Label model, peak memory (MB)", megabytes, our_model, peer_model),
         ("Function analysis (s)", seconds, lambda: bootstrap.analyze(L), lambda: LFAnalysis(L).lf_summary()),
+        (
+            # Our table always has them; Snorkel's takes them from a label model that is fitted apart.
+            "Function analysis with learned accuracies (s)",
+            seconds,
+            lambda: bootstrap.analyze(L),
+            lambda: LFAnalysis(L).lf_summary(est_weights=peer_fit().get_weights()),
+        ),
         (
             "Function analysis with gold (s)",
             seconds,
@@ -80,18 +82,12 @@ def compare(n_rows: int) -> list[Row]:
         ),
     ]
     costs = [(work, cost(ours), cost(peer)) for work, cost, ours, peer in contests]
-    return [Row(work, n_rows, ours, peer, peer / ours) for work, ours, peer in costs]
+    return [Row(work, n_rows, ours, peer) for work, ours, peer in costs]
 
 
 def measure(sizes: Sequence[int] = SIZES) -> list[Row]:
     return sorted((row for n_rows in sizes for row in compare(n_rows)), key=lambda row: row.work)
 
 
-def main() -> None:
-    print(f"{'Work':36}{'Rows':>10}{'Ours':>10}{'Snorkel':>10}{'Ratio':>8}")
-    for row in measure():
-        print(f"{row.work:36}{row.rows:>10,}{row.ours:>10.3f}{row.peer:>10.3f}{row.ratio:>7.1f}x")
-
-
 if __name__ == "__main__":
-    main()
+    print_rows(measure())

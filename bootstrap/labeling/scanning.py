@@ -30,15 +30,19 @@ class _Scanner:
         options.encoding, options.log_errors, options.max_mem = re2.Options.Encoding.LATIN1, False, 64 << 20
         self.patterns, self.set = patterns, re2.Set.SearchSet(options)
         self.exact = np.zeros(len(patterns), bool)
+        owners = []
         for at, pattern in enumerate(patterns):
-            translation = translate(pattern, wide=wide)
-            try:
-                self.set.Add(translation.pattern.encode())
-                self.exact[at] = translation.exact
-            except re2.error:
-                self.set.Add(b"")
+            alternatives, self.exact[at] = translate(pattern, wide=wide)
+            for alternative in alternatives:
+                owners.append(at)
+                try:
+                    self.set.Add(alternative.encode())
+                except re2.error:
+                    self.set.Add(b"")
+                    self.exact[at] = False
         # Out of memory, RE2 reports no match. A pattern that always matches tells the two apart.
         self.set.Add(rb"\A")
+        self.owners = np.array([*owners, len(patterns)])
         try:
             self.set.Compile()
         except re2.error:
@@ -50,7 +54,7 @@ class _Scanner:
             match = self.set.Match
             hits = [match(text.encode("utf-8", "surrogatepass")) or () for text in texts]
             rows = np.repeat(np.arange(len(texts)), list(map(len, hits)))
-            found[np.fromiter(chain.from_iterable(hits), int), rows] = True
+            found[self.owners[np.fromiter(chain.from_iterable(hits), int)], rows] = True
         found, failed = found[:-1], ~found[-1]
         which, where = np.nonzero(found & ~self.exact[:, None] | failed)
         doubts = zip(which.tolist(), where.tolist(), strict=True)

@@ -18,10 +18,12 @@ _ASCII = "".join(map(chr, range(128)))
 _NON_ASCII = r"[\xc0-\xff][\x80-\xbf]*"
 _ANYTHING = r"[\x00-\xff]*"
 _MOST_REPEATS = 50
+_MOST_OPENINGS = 4
 
 
 class Translation(NamedTuple):
-    pattern: str
+    patterns: list[str]
+    """Alternatives: a match of any one is a match."""
     exact: bool
 
 
@@ -30,26 +32,45 @@ def is_plain(text: str) -> bool:
 
 
 def translate(pattern: re.Pattern[str], *, wide: bool) -> Translation:
-    """A pattern for RE2 in its Latin-1 mode."""
+    """Patterns for RE2 in its Latin-1 mode."""
     writer = _Writer(wide)
     try:
-        written = writer.sequence(_parse(pattern), pattern.flags)
+        written = writer.alternatives(_parse(pattern), pattern.flags)
     except (NotImplementedError, RecursionError):
-        return Translation("", False)
+        return Translation([""], False)
     return Translation(written, writer.exact)
 
 
 @lru_cache(maxsize=1024)
 def _parse(pattern: re.Pattern[str]) -> Any:
-    return _parser.parse(pattern.pattern, pattern.flags)
+    return _parser.parse(pattern.pattern, pattern.flags).data
+
+
+def _branches(items: Any) -> Any:
+    """The choices that the items offer, where they are nothing but a short alternation."""
+    match [(op.name, value) for op, value in items]:
+        case [("SUBPATTERN", (_, 0, 0, body))]:
+            return _branches(body)
+        case [("BRANCH", (_, branches))] if len(branches) <= _MOST_OPENINGS:
+            return branches
+    return [items]
 
 
 class _Writer:
     def __init__(self, wide: bool) -> None:
         self.wide, self.exact = wide, not wide
 
+    def alternatives(self, items: Any, flags: int) -> list[str]:
+        """One pattern for each branch of an opening such as ``(^| )``.
+
+        RE2 merges the starts that patterns share, but not across a branch. Merged, the automaton that it
+        builds while it scans is several times cheaper.
+        """
+        rest = self.sequence(items[1:], flags)
+        return [self.sequence(opening, flags) + rest for opening in _branches(items[:1])]
+
     def sequence(self, items: Any, flags: int) -> str:
-        return "".join([self.item(op, value, flags) for op, value in items])
+        return "".join([self.item(op, value, flags) for op, value in getattr(items, "data", items)])
 
     def item(self, op: Any, value: Any, flags: int) -> str:
         match op.name:

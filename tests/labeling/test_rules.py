@@ -48,6 +48,7 @@ def compiled(source, flag):
 @example(
     [re.compile(p) for p in (r"a$", r"a{,2}b", r"\B", r"\bé", r"\s", r"\d")], ["a\n", "b", "", "aé", "\x1c"]
 )
+@example([re.compile(p) for p in (r"(^| )a", r"(?i:b|kk)a", r"(a|b{60})k", "")], ["ba", "k a", "KKa", "ak"])
 def test_scanning_finds_exactly_what_re_finds(patterns, rows):
     rows = [*rows, *ALPHABET]
     expected = [[bool(pattern.search(text)) for text in rows] for pattern in patterns]
