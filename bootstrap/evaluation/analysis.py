@@ -1,7 +1,8 @@
 """What each labeling function covers, how it meets the others, and how often it is right."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +18,10 @@ from bootstrap.models.label_model.table import AnyVotes, class_numbers, name_vot
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_COLUMNS = {"labels": object, "votes": int, "coverage": float, "overlaps": float, "conflicts": float}
+_COLUMNS |= {"copies": object, "learned_accuracy": float}
+_UNDEFINED = Figure()
 
 
 class FunctionRow(Record):
@@ -53,19 +58,21 @@ def function_table(
     overlapped, disputed = _meetings(votes, classes)
     copies, n_rows = _copies(votes), max(len(votes), 1)
     on_truth = None if truth is None else votes.take(truth.rows)
+    negative = np.flatnonzero(~classes.positive).tolist()
     table = []
     for at, name in enumerate(votes.functions):
         rows, said = votes.cast(at)
-        counts = np.bincount(said, minlength=len(classes.vote_names))
-        precision = recall = Figure()
+        counts = np.bincount(said, minlength=len(classes.vote_names)).tolist()
+        voted_for = [label for label, count in enumerate(counts) if count]
+        precision = recall = _UNDEFINED
         if truth is not None and on_truth is not None:
-            precision, recall = _judge(*on_truth.cast(at), np.flatnonzero(counts), truth, classes)
+            precision, recall = _judge(*on_truth.cast(at), voted_for, truth, classes)
         table.append(
             FunctionRow(
                 name=name,
-                labels=tuple(classes.vote_names[label] for label in np.flatnonzero(counts)),
+                labels=tuple(classes.vote_names[label] for label in voted_for),
                 votes=len(rows),
-                positives=len(rows) - int(counts[: len(classes.names)][~classes.positive].sum()),
+                positives=len(rows) - sum(counts[label] for label in negative),
                 coverage=len(rows) / n_rows,
                 overlaps=np.count_nonzero(overlapped.take(rows)) / n_rows,
                 conflicts=np.count_nonzero(disputed.take(rows)) / n_rows,
@@ -108,21 +115,19 @@ def analyze(votes: AnyVotes, gold: ArrayLike | None = None) -> "pd.DataFrame":
         truth = Holdout(np.flatnonzero(labels >= 0), labels[labels >= 0])
     table = function_table(votes, classes, truth, learned_accuracies(votes, classes))
 
-    def column(field: str, dtype: type) -> "pd.Series":
-        return pd.Series([getattr(row, field) for row in table], dtype=dtype)
+    def column(values: Iterable[object], dtype: type = float) -> np.ndarray:
+        return np.fromiter(values, dtype, len(table))
 
-    kinds = {"labels": object, "votes": int, "coverage": float, "overlaps": float, "conflicts": float}
-    kinds |= {"copies": object, "learned_accuracy": float}
-    frame = pd.DataFrame({field: column(field, dtype) for field, dtype in kinds.items()})
+    columns = {field: column(map(attrgetter(field), table), dtype) for field, dtype in _COLUMNS.items()}
     if truth is not None:
-        frame["correct"] = [row.precision.hits or 0 for row in table]
+        columns["correct"] = column((row.precision.hits or 0 for row in table), int)
         for measure in ("precision", "recall"):
             figures: list[Figure] = [getattr(row, measure) for row in table]
-            frame[measure] = np.array([figure.value for figure in figures], float)
-            frame[f"{measure}_count"] = [figure.count for figure in figures]
+            columns[measure] = column(f.value for f in figures)
+            columns[f"{measure}_count"] = column((f.count for f in figures), int)
             for side, end in enumerate(("low", "high")):
-                frame[f"{measure}_{end}"] = [f.interval[side] if f.interval else np.nan for f in figures]
-    return frame.set_axis(pd.Index(votes.functions, name="function"))
+                columns[f"{measure}_{end}"] = column(f.interval and f.interval[side] for f in figures)
+    return pd.DataFrame(columns, pd.Index(votes.functions, name="function"), copy=False)
 
 
 def _classes_of(vote_names: tuple[str, ...]) -> Classes:
@@ -143,8 +148,8 @@ def _meetings(votes: Votes, classes: Classes) -> tuple[Bools, Bools]:
         cast_rows, said = votes.cast(at)
         rows, now = cast_rows.astype(np.intp), groups.take(said)
         before = group.take(rows)
-        overlapped[rows[before > 0]] = True
-        disputed[rows[(before > 0) & (before != now)]] = True
+        overlapped[rows] = met = before > 0
+        disputed[rows] |= met & (before != now)
         group[rows] = now
         if classes.directed:
             now = directions.take(said)
@@ -154,10 +159,10 @@ def _meetings(votes: Votes, classes: Classes) -> tuple[Bools, Bools]:
 
 
 def _copies(votes: Votes) -> dict[str, tuple[str, ...]]:
-    sizes = np.diff(votes.matrix.indptr)
-    alike = defaultdict(list)
-    for at in np.flatnonzero(sizes).tolist():
-        if np.count_nonzero(sizes == sizes[at]) > 1:
+    sizes = np.diff(votes.matrix.indptr).tolist()
+    alike, of_size = defaultdict(list), Counter(sizes)
+    for at, size in enumerate(sizes):
+        if size and of_size[size] > 1:
             rows, said = votes.cast(at)
             order = np.argsort(rows, kind="stable")
             alike[rows[order].tobytes(), said[order].tobytes()].append(votes.functions[at])
@@ -165,13 +170,13 @@ def _copies(votes: Votes) -> dict[str, tuple[str, ...]]:
 
 
 def _judge(
-    rows: Ints, said: Ints, voted_for: Ints, truth: Holdout, classes: Classes
+    rows: Ints, said: Ints, voted_for: list[int], truth: Holdout, classes: Classes
 ) -> tuple[Figure, Figure]:
     """Precision and recall of one function's votes on ``rows``, which are places in ``truth``."""
     right = is_right(said, truth.labels.take(rows), classes)
     found = np.zeros(len(truth.labels), bool)
     found[rows[right]] = True
-    is_sought = np.isin(classes.group_of, classes.group_of[voted_for])
+    is_sought = (classes.group_of[:, None] == classes.group_of[voted_for]).any(1)
     sought = slice(None) if is_sought.all() else is_sought.take(truth.labels)
     weights = truth.weights
     return (

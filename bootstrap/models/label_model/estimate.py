@@ -29,7 +29,8 @@ TINY = 1e-9
 def estimate(patterns: Patterns, n_classes: int, class_balance: Floats | None) -> Fit:
     """Naive Bayes over discounted votes, by a few rounds of EM that stay close to a first estimate."""
     x, n_rows, k = patterns.indicators, patterns.counts.sum(), n_classes
-    rates = (x.T @ patterns.counts).reshape(-1, k) / n_rows
+    by_voice, row_shares = x.T, (patterns.counts / n_rows)[:, None]
+    rates = (by_voice @ patterns.counts).reshape(-1, k) / n_rows
     say, skill = _voices(patterns, rates)
     first_shares = _class_shares(patterns, rates, say, skill) if class_balance is None else class_balance
     # Where a class gets no votes, silence is all that points to it.
@@ -40,8 +41,8 @@ def estimate(patterns: Patterns, n_classes: int, class_balance: Floats | None) -
     trust = (TRUST * outcomes / (outcomes + TRUST_ROWS / n_rows))[:, :, None]
     fit = _weigh(_joint(skill, outcomes, first_shares), first_shares, say, quiet_say)
     for _ in range(ROUNDS):
-        mass = softmax(fit.scores(x)) * (patterns.counts / n_rows)[:, None]
-        heard, total = (x.T @ mass).reshape(-1, k, k), mass.sum(0)
+        mass = softmax(fit.scores(x)) * row_shares
+        heard, total = (by_voice @ mass).reshape(-1, k, k), mass.sum(0)
         seen = np.concatenate([heard, (total - heard.sum(1)).clip(0)[:, None]], axis=1)
         shares = TRUST * total + (1 - TRUST) * first_shares if class_balance is None else class_balance
         fit = _weigh(trust * seen + (1 - trust) * _joint(skill, outcomes, shares), shares, say, quiet_say)
@@ -54,7 +55,8 @@ def _voices(patterns: Patterns, rates: Floats) -> tuple[Floats, Floats]:
     heard = np.flatnonzero(rates)
     function, label = np.divmod(heard, rates.shape[1])
     x, n_rows = patterns.indicators[:, heard], patterns.counts.sum()
-    together = (x.T @ (sparse.diags_array(patterns.counts) @ x)).toarray()
+    repeated = sparse.csr_array((patterns.counts.repeat(np.diff(x.indptr)), x.indices, x.indptr), x.shape)
+    together = (x.T @ repeated).toarray()
     by_chance = np.outer(together.diagonal(), together.diagonal()) / n_rows
     allies = label[:, None] == label
 
