@@ -1,18 +1,20 @@
 """For a plugin's own tests: build candidates, and check that functions keep their contract."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
 from bootstrap.core.candidate import Candidate, Mention, parse
-from bootstrap.core.classes import Classes
 from bootstrap.core.errors import BootstrapError, InputError
 from bootstrap.core.hashing import digest
+from bootstrap.hooks.loading import Plugins
 from bootstrap.labeling.answers import row_keys
 from bootstrap.labeling.asking import Asker
-from bootstrap.labeling.frames import to_frame
-from bootstrap.labeling.functions import AdaptiveFunction, BatchFunction, Function, labeling_function
+from bootstrap.labeling.frames import to_candidates, to_frame
+from bootstrap.labeling.functions import AdaptiveFunction, BatchFunction, Function
+from bootstrap.labeling.gathering import Converter
+from bootstrap.labeling.voting import make_asker, task_for
 
 __all__ = ["candidate", "check_functions"]
 
@@ -50,20 +52,26 @@ def candidate(
 
 
 def check_functions(
-    functions: Any, candidates: Iterable[Candidate], *, labels: Sequence[str], symmetric: Sequence[str] = ()
+    functions: Any,
+    candidates: Any,
+    *,
+    labels: Sequence[str],
+    symmetric: Sequence[str] = (),
+    plugin: dict[str, dict[str, Any]] | None = None,
 ) -> None:
     """Raise ``AssertionError`` unless each function gives valid labels, repeats them, and changes nothing.
 
-    An adaptive function is checked through what it returns: pass ``function(accepted)``.
+    The arguments are those of ``bootstrap.apply``. An adaptive function is checked through what it
+    returns: pass ``function(accepted)``.
     """
-    rows = list(candidates)
+    rows = to_candidates(candidates)
     if not rows:
         raise InputError("check_functions needs at least one candidate.")
-    asker = Asker(Classes("relation" if rows[0].e1 else "text", tuple(labels), tuple(symmetric)))
-    for given in [functions] if callable(functions) else functions:
-        function = given if isinstance(given, Function) else labeling_function(given)
-        if isinstance(function, AdaptiveFunction):
-            raise InputError(f"{function.title} is adaptive. Check what it returns for some accepted rows.")
+    task = task_for(rows, labels, symmetric=list(symmetric), plugin=plugin or {})
+    asker, converter = make_asker(task), Converter(Plugins(task, ()))
+    for function in map(converter.convert, [functions] if callable(functions) else functions):
+        if isinstance(function, AdaptiveFunction) or not isinstance(function, Function):
+            raise InputError(f"{function.name!r} is adaptive. Check what it returns for some accepted rows.")
         try:
             first = _votes(function, rows, asker)
             again = [_votes(function, rows[::-1], asker)[::-1] for _ in range(_REPEATS)]

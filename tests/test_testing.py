@@ -50,3 +50,8 @@ def test_each_breach_of_the_contract_fails(function, fault):
     check_functions(bootstrap.regex("sound", "a", "ham"), rows, labels=["ham", "spam"])
     with pytest.raises(AssertionError, match=fault):
         check_functions([function], rows, labels=["ham", "spam"])
+
+
+def test_plain_texts_serve_as_candidates():
+    with pytest.raises(AssertionError, match="'spma' on row '0'"):
+        check_functions(misspelt, ["a"], labels=["ham", "spam"])

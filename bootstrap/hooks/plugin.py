@@ -36,6 +36,10 @@ class Plugin:
         for attribute, value in vars(self.module).items():
             if (options := manager.parse_hookimpl_opts(self.module, attribute)) is not None:
                 self._check_hook(options.get("specname") or attribute, value)
+                if options.get("wrapper") or options.get("hookwrapper"):
+                    raise InputError(
+                        f"Plugin {self.name!r}: {attribute}() must be a plain hook, not a wrapper."
+                    )
             elif attribute in HOOKS and callable(value):
                 raise InputError(f"Plugin {self.name!r}: put @bootstrap.hookimpl above {attribute}().")
         manager.register(self.module, self.name)
@@ -56,7 +60,10 @@ class Plugin:
 
     @cached_property
     def hooks(self) -> tuple[str, ...]:
-        return tuple(hook for hook in HOOKS if getattr(self._manager.hook, hook).get_hookimpls())
+        counts = {hook: len(getattr(self._manager.hook, hook).get_hookimpls()) for hook in HOOKS}
+        if repeated := [hook for hook, count in counts.items() if count > 1]:
+            raise InputError(f"Plugin {self.name!r} implements {repeated[0]}() twice. Join them in one.")
+        return tuple(hook for hook, count in counts.items() if count)
 
     def call(self, hook: str, **arguments: object) -> Any:
         """What the hook returns, or None where the plugin does not have it."""

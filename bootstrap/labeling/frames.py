@@ -18,14 +18,15 @@ def to_frame(candidates: Sequence[Candidate]) -> "pd.DataFrame":
     """What a batch function is given."""
     import pandas as pd
 
-    records = []
-    for x in candidates:
-        record = {"id": x.id, "text": x.text, "doc_id": x.doc_id}
-        if x.e1 and x.e2:
-            record |= {"e1": x.e1.text, "e2": x.e2.text, "e1_type": x.types[0], "e2_type": x.types[1]}
-            record |= {"before": x.before, "between": x.between, "after": x.after}
-        records.append({**x.columns, **record})
-    return pd.DataFrame(records)
+    return pd.DataFrame(list(map(to_record, candidates)))
+
+
+def to_record(x: Candidate) -> dict[str, Any]:
+    record = {**x.columns, "id": x.id, "text": x.text, "doc_id": x.doc_id}
+    if x.e1 and x.e2:
+        record |= {"e1": x.e1.text, "e2": x.e2.text, "e1_type": x.types[0], "e2_type": x.types[1]}
+        record |= {"before": x.before, "between": x.between, "after": x.after}
+    return record
 
 
 def to_candidates(data: Any, text_column: str = "text") -> list[Candidate]:

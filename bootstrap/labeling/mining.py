@@ -31,16 +31,15 @@ def mine_phrases(texts: Sequence[str], labels: Ints, sought: Bools, limit: int) 
     options = list(_precise_phrases(texts, labels, sought))
     unreached = sought.copy()
     chosen: list[Phrase] = []
-    while options and len(chosen) < limit:
-        gains = [int(unreached[rows[labels[rows] == label]].sum()) for _, label, rows, _ in options]
-        options, gains = _keep(options, gains)
-        if options:
-            best = int(
-                np.argmax([gain * option.trust**2 for gain, option in zip(gains, options, strict=True)])
-            )
-            text, label, rows, _ = options.pop(best)
-            chosen.append(Phrase(text, label, rows, gains[best]))
-            unreached[rows[labels[rows] == label]] = False
+    while len(chosen) < limit:
+        reach = [(o, int(unreached[o.rows[labels[o.rows] == o.label]].sum())) for o in options]
+        reach = [(option, new) for option, new in reach if new >= LEAST_NEW_ROWS]
+        if not reach:
+            break
+        (text, label, rows, _), new = max(reach, key=lambda pair: pair[1] * pair[0].trust ** 2)
+        chosen.append(Phrase(text, label, rows, new))
+        unreached[rows[labels[rows] == label]] = False
+        options = [option for option, _ in reach]
     return chosen
 
 
@@ -49,11 +48,6 @@ class _Option(NamedTuple):
     label: int
     rows: Ints
     trust: float
-
-
-def _keep(options: list[_Option], gains: list[int]) -> tuple[list[_Option], list[int]]:
-    kept = [at for at, gain in enumerate(gains) if gain >= LEAST_NEW_ROWS]
-    return [options[at] for at in kept], [gains[at] for at in kept]
 
 
 def _precise_phrases(texts: Sequence[str], labels: Ints, sought: Bools) -> Iterator[_Option]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 _MOST_AHEAD = 512
+_ANNOTATIONS = ("NORM", "LEMMA", "POS", "TAG", "DEP", "HEAD", "ENT_IOB", "ENT_TYPE", "SENT_START")
 
 
 class Parses:
@@ -33,18 +34,25 @@ class Parses:
 
     def doc(self, text: str) -> "Doc":
         if text not in self._lent:
-            self._lent.add(text)
             at = self._places.get(text, -2)
             self._streak, self._last = self._streak + 1 if at == self._last + 1 else 0, at
             if text not in self._docs:
                 # Batches are several times faster, but a function that parses few rows should pay for few.
                 ahead = self._texts[at + 1 : at + min(8 * self._streak, _MOST_AHEAD)]
-                batch = [text, *(other for other in ahead if other not in self._docs)]
-                with collector_paused():
-                    docs = list(load_pipeline(self._pipeline).pipe(batch, batch_size=64))
-                for each, doc in zip(batch, docs, strict=True):
-                    self._docs[each], self._states[each] = doc, _state(doc)
+                try:
+                    self._parse([text, *(other for other in ahead if other not in self._docs)])
+                except ValueError:
+                    # spaCy refuses a whole batch for one text, such as one past its `max_length`.
+                    self._streak = 0
+                    self._parse([text])
+            self._lent.add(text)
         return self._docs[text]
+
+    def _parse(self, texts: list[str]) -> None:
+        with collector_paused():
+            docs = list(load_pipeline(self._pipeline).pipe(texts, batch_size=64))
+        for text, doc in zip(texts, docs, strict=True):
+            self._docs[text], self._states[text] = doc, _state(doc)
 
     def clear(self) -> None:
         for held in (self._docs, self._states, self._lent):
@@ -53,7 +61,7 @@ class Parses:
     def drop_changed(self) -> None:
         """Forget each parse that the last function altered, such as by merging tokens."""
         for text in self._lent:
-            if text in self._docs and _state(self._docs[text]) != self._states[text]:
+            if _state(self._docs[text]) != self._states[text]:
                 del self._docs[text]
         self._lent.clear()
 
@@ -66,8 +74,4 @@ def _state(doc: "Doc") -> object:
 @cache
 def _annotations() -> list[int | str]:
     ids = import_module("spacy.attrs").IDS
-
-    return [
-        ids[name]
-        for name in ("NORM", "LEMMA", "POS", "TAG", "DEP", "HEAD", "ENT_IOB", "ENT_TYPE", "SENT_START")
-    ]
+    return [ids[name] for name in _ANNOTATIONS]

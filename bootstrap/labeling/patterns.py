@@ -64,7 +64,11 @@ class _Matcher:
     """Built on first use, since it needs the vocabulary of the task's pipeline."""
 
     def __init__(self, kind: str, pattern: SpacyPattern) -> None:
+        if not pattern or not all(isinstance(node, Mapping) for node in pattern):
+            raise InputError(f"A spaCy pattern is a list with one dict for each token, not {pattern!r}.")
         self._kind, self._pattern = kind, pattern
+        asked = (key for node in pattern for key in node.get("RIGHT_ATTRS", node))
+        self._on_entities = any(str(key).upper().startswith("ENT_") for key in asked)
         self._built: Any = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -73,6 +77,9 @@ class _Matcher:
     def find(self, tokens: "Doc | Span") -> list[Any]:
         if not len(tokens):
             return []
+        # spaCy refuses a pattern on tags that a text lacks, but lets one on entities find nothing.
+        if self._on_entities and not tokens.doc.has_annotation("ENT_IOB"):
+            raise InputError(f"a pattern on entities {_NEEDS_PIPELINE}")
         if self._built is None or self._built.vocab is not tokens.vocab:
             import spacy.matcher
 

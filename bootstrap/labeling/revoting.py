@@ -46,18 +46,15 @@ class Adaptive:
         accepted = np.flatnonzero(state.accepted >= 0)
         accepted = accepted[np.sort(np.unique(dataset.original[accepted], return_index=True)[1])]
         examples = Rows([dataset.candidates[row] for row in accepted.tolist()], self.asker.pipeline)
+        labels = [dataset.classes.names[label] for label in state.accepted[accepted].tolist()]
         votes = np.full(len(dataset), ABSTAIN)
         for fold in range(FOLDS):
             known, rows = np.flatnonzero(folds[accepted] != fold), np.flatnonzero(folds == fold)
             if len(known) and len(rows):
-                lent, names = examples.lend(), dataset.classes.names
-                voter = self._fit(
-                    [(lent[at], names[state.accepted[accepted[at]]]) for at in known.tolist()], state
-                )
+                lent = examples.lend()
+                voter = self._fit([(lent[at], labels[at]) for at in known.tolist()], state)
                 fitted = RowFunction(self.name, voter, plugin=self.function.plugin)
-                votes[rows] = vote([fitted], [dataset.candidates[row] for row in rows.tolist()], self.asker)[
-                    0
-                ]
+                [votes[rows]] = vote([fitted], [dataset.candidates[row] for row in rows.tolist()], self.asker)
         return _counted(votes, self.name, self.skipped)
 
     def _fit(self, examples: list[tuple[Candidate, str]], state: LoopState) -> Voter:

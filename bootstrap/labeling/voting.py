@@ -115,27 +115,33 @@ def apply(
     ``e2``, ``labels`` are relations; otherwise they are all the classes. ``plugin`` holds plugins'
     settings, as the task file's ``[plugin.NAME]`` tables do.
     """
+    if hasattr(functions, "iloc"):
+        raise InputError("The functions come first: apply(functions, data, labels=[...]).")
     candidates = to_candidates(data, text_column)
-    pairs = bool(candidates and candidates[0].e1)
-    if isinstance(labels, str) or not labels or not all(isinstance(label, str) for label in labels):
-        raise InputError(f'labels must be a list of names, such as ["ham", "spam"], not {labels!r}.')
-    task = Task.model_construct(
-        name="",
-        kind="relation" if pairs else "text",
-        labels=[label for label in labels if not (pairs and label == NONE)],
+    task = task_for(
+        candidates,
+        labels,
         symmetric=list(symmetric),
         nlp=NlpSettings(pipeline=pipeline),
         functions=FunctionSettings(on_error=on_error),
         plugin=plugin or {},
     )
-    plugins = Plugins(task, ())
-    ready = _ready([functions] if callable(functions) else list(functions), plugins, text_column)
+    ready = _ready([functions] if callable(functions) else list(functions), Plugins(task, ()), text_column)
     names = [f.name for f in ready]
     table = vote(ready, candidates, make_asker(task))
     for note in skip_notes(dict(zip(names, (table == FAILED).sum(1).tolist(), strict=True))):
         warnings.warn(note, stacklevel=2)
     votes = Votes.from_columns(zip(names, table, strict=True), task.classes.vote_names, len(candidates))
     return replace(votes, versions={f.name: version for f in ready if (version := _version(f))})
+
+
+def task_for(candidates: Sequence[Candidate], labels: Sequence[str], **settings: Any) -> Task:
+    """A task for functions that are used without one. Its kind is that of the candidates."""
+    if isinstance(labels, str) or not labels or not all(isinstance(label, str) for label in labels):
+        raise InputError(f'labels must be a list of names, such as ["ham", "spam"], not {labels!r}.')
+    pairs = bool(candidates and candidates[0].e1)
+    labels = [label for label in labels if not (pairs and label == NONE)]
+    return Task.model_construct(name="", kind="relation" if pairs else "text", labels=labels, **settings)
 
 
 def _version(f: Function) -> str | None:

@@ -21,7 +21,7 @@ _MOST_GROUPS = 20
 _LISTS = {
     "false_positives": "False positives",
     "false_negatives": "False negatives",
-    "wrong_class": "Wrong class or direction",
+    "wrong_class": "Wrong class",
     "undecided": "Undecided",
 }
 

@@ -20,13 +20,12 @@ _AUXILIARY = w.any_of(f"""
 _WORD = rf"(?!(?:{w.NEW_CLAUSE}|{w.DENIAL}|{w.CAUSES}|{_BE}) )\S+"
 _MODIFIER = rf"(?!(?:{w.PREPOSITION}|which|who) ){_WORD}"
 _LEAD = rf"(?:(?!that |which |who ){_WORD} ){{0,5}}(?:{_AUXILIARY} )*"
-_TAIL = rf"(?:{_MODIFIER} ){{0,5}}"
+_MODIFIERS = rf"(?:{_MODIFIER} ){{0,5}}"
 _ADVERB = r"(?:\w+ly |in part )?"
-_NOUN_START = rf"(?:{_MODIFIER} ){{0,5}}"
 
 
 def _linking(cue: str) -> re.Pattern[str]:
-    return re.compile(f"{_LEAD}{cue} {_TAIL}")
+    return re.compile(f"{_LEAD}{cue} {_MODIFIERS}")
 
 
 _NOT_A_NOUN = r"(?<!\bthe )(?<!\ba )"
@@ -36,15 +35,15 @@ _ACTIVE_IF_EFFECT = _linking(f"{_NOT_A_NOUN}{w.YIELDS}{_NOT_PASSIVE}")
 _PASSIVE = _linking(f"(?:{w.CAUSED} {_ADVERB}by|{w.BECAUSE})")
 _PASSIVE_IF_EFFECT = _linking(f"{w.YIELDED} {_ADVERB}by")
 _SOURCE_IF_EFFECT = re.compile(
-    rf"(?:(?:{_AUXILIARY}|comes?|came|coming|emanat\w+|suffered|sustained) )*{w.SOURCE} {_TAIL}"
+    rf"(?:(?:{_AUXILIARY}|comes?|came|coming|emanat\w+|suffered|sustained) )*{w.SOURCE} {_MODIFIERS}"
 )
 _COMPOUND = re.compile(r"(?:induced|caused|triggered|provoked|evoked) (?:\w+ )?")
-_IS_CAUSE = _linking(rf"(?:{_BE}|as|,) {_NOUN_START}{w.CAUSE_NOUN} (?:of|for|behind)")
-_IS_EFFECT = _linking(rf"(?:{_BE}|as|,) {_NOUN_START}{w.EFFECT_NOUN} of")
+_IS_CAUSE = _linking(rf"(?:{_BE}|as|,) {_MODIFIERS}{w.CAUSE_NOUN} (?:of|for|behind)")
+_IS_EFFECT = _linking(rf"(?:{_BE}|as|,) {_MODIFIERS}{w.EFFECT_NOUN} of")
 _IS = _linking(f"(?:{_BE}|includes?)")
-_CAUSE_OF = re.compile(rf"\b{w.CAUSE_NOUN} (?:of|for|behind) {_TAIL}$")
-_EFFECT_OF = re.compile(rf"\b{w.EFFECT_NOUN} of {_TAIL}$")
-_OPENS_WITH_CAUSE = re.compile(rf"^(?:{w.BECAUSE}|as a (?:result|consequence) of) {_TAIL}$")
+_CAUSE_OF = re.compile(rf"\b{w.CAUSE_NOUN} (?:of|for|behind) {_MODIFIERS}$")
+_EFFECT_OF = re.compile(rf"\b{w.EFFECT_NOUN} of {_MODIFIERS}$")
+_OPENS_WITH_CAUSE = re.compile(rf"^(?:{w.BECAUSE}|as a (?:result|consequence) of) {_MODIFIERS}$")
 _AFTER_OPENING = re.compile(rf", (?:there {_BE} )?(?:{w.DETERMINER} )?(?:\w+ )?")
 _RELATIVE = re.compile(rf"(?:that |which )(?:{_MODIFIER} ){{0,3}}")
 _RELATIVE_END = re.compile(rf"(?:{_AUXILIARY} )*{w.CAUSED} (?!by )")
@@ -127,13 +126,9 @@ def causal_noun(x: Candidate) -> str | None:
         return SECOND_CAUSES
     if not _IS.fullmatch(gap):
         return None
-    return (
-        SECOND_CAUSES
-        if _CAUSE_OF.search(_before(x))
-        else FIRST_CAUSES
-        if _EFFECT_OF.search(_before(x))
-        else None
-    )
+    if _CAUSE_OF.search(_before(x)):
+        return SECOND_CAUSES
+    return FIRST_CAUSES if _EFFECT_OF.search(_before(x)) else None
 
 
 def denies(x: Candidate) -> bool:

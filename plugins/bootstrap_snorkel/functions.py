@@ -15,7 +15,7 @@ class DataPoint(SimpleNamespace):
     """Reads like a pandas row, and survives the pickling and hashing that Snorkel's preprocessors do."""
 
     def __getitem__(self, column: str) -> Any:
-        return vars(self)[column] if column in self else getattr(self, column)
+        return vars(self)[column]
 
     def __setitem__(self, column: str, value: object) -> None:
         vars(self)[column] = value

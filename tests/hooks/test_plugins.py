@@ -102,6 +102,12 @@ def test_skipping_is_opt_in_and_counted(task):
         ("def labeling_functions(task): ...", "put @bootstrap.hookimpl above"),
         ("@bootstrap.hookimpl\ndef labeling_functions(): return [7]", "must return a list of functions"),
         ("@bootstrap.hookimpl\ndef labeling_functions(): yield 1 / 0", r"failed in labeling_functions\(\)"),
+        ("@bootstrap.hookimpl(wrapper=True)\ndef label_models(): yield", "not a wrapper"),
+        (
+            "@bootstrap.hookimpl\ndef label_models(): ...\n"
+            "@bootstrap.hookimpl(specname='label_models')\ndef more(): ...",
+            r"implements label_models\(\) twice",
+        ),
         ("def forgot_the_decorator(x): ...", "no labeling function"),
     ],
 )

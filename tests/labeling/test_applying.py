@@ -7,6 +7,7 @@ from spacy.language import Language
 
 import bootstrap
 from bootstrap import labeling_function
+from bootstrap.core.nlp import load_pipeline
 from bootstrap.labeling import applier
 from bootstrap.testing import candidate
 
@@ -237,3 +238,26 @@ def test_a_function_may_be_given_again_but_two_may_not_share_a_name():
     assert bootstrap.apply([rule] * 3, ["a"], labels=LABELS).functions == ("r", "r#2", "r#3")
     with pytest.raises(bootstrap.InputError, match="Two labeling functions are called 'r'"):
         bootstrap.apply([rule, bootstrap.regex("r", "b", "ham")], ["a"], labels=LABELS)
+
+
+def test_a_text_that_spacy_refuses_costs_no_other_row_its_vote(monkeypatch):
+    monkeypatch.setattr(load_pipeline("blank:en"), "max_length", 20)
+    texts = ["a", "b", "c", "d", "long " * 9, "long " * 9, "e"]
+    with pytest.warns(UserWarning, match="raised on 2 of the rows"):
+        table = votes([lambda x: "ham" if len(x.doc) else None], texts, on_error="skip")
+    assert table == [[0]] * 4 + [[-1]] * 2 + [[0]]
+
+
+def test_a_pattern_on_entities_needs_a_pipeline_that_finds_them():
+    with pytest.raises(bootstrap.InputError, match="entities needs a trained spaCy pipeline"):
+        votes([bootstrap.token_pattern("t", [{"ENT_TYPE": "MONEY"}], "spam")], ["Win $5"])
+
+
+def test_a_list_of_patterns_is_not_taken_for_one():
+    with pytest.raises(bootstrap.InputError, match="one dict for each token"):
+        bootstrap.token_pattern("t", [[{"LOWER": "win"}]], "spam")
+
+
+def test_swapped_arguments_are_named():
+    with pytest.raises(bootstrap.InputError, match="functions come first"):
+        bootstrap.apply(pd.DataFrame({"text": ["a"]}), [bootstrap.regex("r", "a", "ham")], labels=LABELS)

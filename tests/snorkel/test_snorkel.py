@@ -12,7 +12,7 @@ import pytest
 import bootstrap
 from bootstrap.hooks.loading import load_plugins
 from bootstrap.labeling.voting import cast_votes
-from bootstrap.testing import candidate
+from bootstrap.testing import candidate, check_functions
 
 labeling = pytest.importorskip("snorkel.labeling", reason="Snorkel is not installed")
 preprocess = pytest.importorskip("snorkel.preprocess")
@@ -156,3 +156,9 @@ def test_the_label_model_is_snorkel_s_own_and_leaves_global_randomness_alone(fra
     assert random.getstate() == state
     two = votes.select(["mine", "song"])
     assert ours.fit(two).predict_proba(two).shape == (len(frame), 2)
+
+
+def test_the_contract_check_takes_snorkel_s_functions():
+    check_functions(FUNCTIONS, [candidate("CHECK MY SONG OUT"), "hello"], labels=LABELS)
+    with pytest.raises(AssertionError, match="returned 1"):
+        check_functions(loud, ["LOUD"], labels=LABELS, plugin={"snorkel": {"votes": {0: "ham"}}})

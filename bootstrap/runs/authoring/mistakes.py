@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bootstrap.core.arrays import Bools, Floats, Ints
-from bootstrap.core.candidate import Candidate
 from bootstrap.core.errors import InputError, suggest
 from bootstrap.core.text import fold
 from bootstrap.evaluation.analysis import is_right
 from bootstrap.evaluation.metrics import Figure, Record, ratio
+from bootstrap.labeling.frames import to_record
 from bootstrap.labeling.rules import is_missing
 from bootstrap.runs.authoring.examples import (
     Examples,
@@ -138,16 +138,9 @@ def _groups(run: StoredRun, by: str | None, rows: Ints, listed: Ints) -> dict[st
 
 
 def _values(run: StoredRun, rows: Ints, column: str) -> list[str]:
-    values = [_columns(run.candidates[row]).get(column) for row in np.sort(rows)]
+    values = [to_record(run.candidates[row]).get(column) for row in np.sort(rows)]
     if all(value is None for value in values):
-        known = {name: None for x in run.candidates for name in _columns(x)}
+        known = {name: None for x in run.candidates for name in to_record(x)}
         if column not in known:
             raise InputError(f"Run {run.id} has no column {column!r}. {suggest(column, known)}")
     return ["" if is_missing(value) else str(value) for value in values]
-
-
-def _columns(x: Candidate) -> dict[str, object]:
-    columns = {**x.columns, "id": x.id, "doc_id": x.doc_id}
-    if x.e1 and x.e2:
-        columns |= {"e1": x.e1.text, "e2": x.e2.text, "e1_type": x.e1.type, "e2_type": x.e2.type}
-    return columns

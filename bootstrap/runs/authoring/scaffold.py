@@ -61,6 +61,7 @@ def labeling_functions(task: bootstrap.Task, settings: Settings) -> list[object]
         # None abstains. Silence is not evidence against the label.
         return label if words.intersection(text.casefold().split()) else None
 
+    # Only what is listed here votes. Without this hook, every function at the top level would.
     return [has_cue_word]
 '''
 
