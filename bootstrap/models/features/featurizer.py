@@ -20,8 +20,8 @@ from bootstrap.models.features.encoder import Span, load_encoder
 from bootstrap.models.features.terms import terms_of
 from bootstrap.models.features.vectors import Shelf, Vectors
 
-VERSION = 2
-"""Part of every cache key. Raise it when a feature's meaning changes."""
+WORDS_VERSION, VECTORS_VERSION = 3, 2
+"""Parts of the cache keys. Raise one when those features' meaning changes."""
 PARTITION = 2000
 OPENING = 14
 """The characters at the start of a text that are pooled apart: they often say what kind of text it is."""
@@ -64,18 +64,17 @@ class Featurizer:
 
         spread = partial(_by_partition, engine or Engine(), progress)
         keys = [_row_key(x) for x in candidates]
-        types = {(x.e1.type, x.e2.type) for x in candidates if x.e1 and x.e2} - {(None, None)}
-        typed = digest([(x.e1.type, x.e2.type) for x in candidates if x.e1 and x.e2]) if types else None
-        words_key = digest(
-            VERSION, pipeline_version(self.pipeline), blake2b(b"".join(keys)).hexdigest(), typed
-        )
+        rows = blake2b(b"".join(keys)).hexdigest()
+        types = [f"{x.e1.type} {x.e2.type}" for x in candidates if x.e1 and x.e2]
         words = cached(
-            "words", words_key, lambda: Words.stack(spread("Words", count, candidates)).to_arrays()
+            "words",
+            digest(WORDS_VERSION, pipeline_version(self.pipeline), rows, types),
+            lambda: Words.stack(spread("Words", count, candidates)).to_arrays(),
         )
         if not self.revision:
             return Features(Words.from_arrays(words), None)
 
-        shelf = Shelf(digest(VERSION, self.revision, self.layers))
+        shelf = Shelf(digest(VECTORS_VERSION, self.revision, self.layers))
         shelf.open(keys)
         # Neighbours in this order share a sentence, or have lengths that fill a batch.
         by_length = sorted(

@@ -1,5 +1,6 @@
 """The words, word pairs, types and dependency paths of a candidate."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -13,12 +14,15 @@ from bootstrap.core.words import FIRST, LENGTH, PATH, SECOND, TYPES, WHOLE
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
+ENGLISH_TOKEN = re.compile(r"\w+|[^\w\s]")
 ARTICLES = frozenset({"a", "an", "the"})
 
 
 @cache
 def tokenizer(pipeline: str) -> Callable[[str], list[str]]:
-    """spaCy's tokens, folded. It splits at spaces first, so each spaced chunk is tokenized once."""
+    """Folded tokens. spaCy splits at spaces first, so each spaced chunk is tokenized once."""
+    if pipeline == "blank:en":  # as good here as spaCy's rules, whose import takes longer than a small run
+        return lambda text: ENGLISH_TOKEN.findall(fold(text))
     split = load_pipeline(pipeline).tokenizer
 
     @lru_cache(1 << 18)
