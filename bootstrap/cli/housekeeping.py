@@ -95,9 +95,7 @@ def use_run(
 @runs.command("delete")
 def delete_runs(
     task: TaskArgument,
-    run_ids: Annotated[
-        list[int] | None, typer.Argument(metavar="[ID]...", help="The runs to delete.")
-    ] = None,
+    run_ids: Annotated[list[int] | None, typer.Argument(metavar="ID", help="The runs to delete.")] = None,
     keep: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="Delete all but the latest N, and the current one.")
     ] = None,
@@ -120,7 +118,11 @@ def init_task(
         Path, typer.Argument(metavar="DIR", help="The folder to write; the task takes its name.")
     ],
     corpus: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your corpus. The task is made to fit its columns.")
+        Path | None,
+        typer.Option(metavar="PATH", help="Your corpus: a file or a folder. The task is made to fit it."),
+    ] = None,
+    seeds: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your table of known pairs, or of words and classes.")
     ] = None,
     kind: Annotated[
         Literal["relation", "text"] | None, typer.Option(help="By default, what the corpus suggests.")
@@ -129,7 +131,7 @@ def init_task(
         str | None,
         typer.Option(metavar="A,B", help="The relations or classes, if the corpus does not have them."),
     ] = None,
-    encoding: Annotated[str, typer.Option(metavar="NAME", help="The corpus's encoding.")] = "utf-8",
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="The files' encoding.")] = "utf-8",
 ) -> None:
     """Write a task folder that runs: for your corpus, or a small example to edit."""
     import shlex
@@ -138,7 +140,8 @@ def init_task(
     from bootstrap.runs.scaffold import write_task
 
     named = [label.strip() for label in (labels or "").split(",") if label.strip()]
-    for line in write_task(folder.expanduser(), corpus and corpus.expanduser(), kind, named, encoding):
+    corpus, seeds = corpus and corpus.expanduser(), seeds and seeds.expanduser()
+    for line in write_task(folder.expanduser(), corpus, kind, named, encoding, seeds):
         say(line)
     say(f"Next: bootstrap run {shlex.quote(str(folder))}", "bold")
 

@@ -141,7 +141,7 @@ def diagnose(
 def sweep(
     task: TaskArgument,
     thresholds: Annotated[
-        list[float] | None, typer.Argument(metavar="[THRESHOLD]...", help="By default 0.9 0.8 0.7.")
+        list[float] | None, typer.Argument(metavar="THRESHOLD", help="By default 0.9 0.8 0.7.")
     ] = None,
     settings: SetOption = None,
     out: OutOption = None,
@@ -162,9 +162,7 @@ def sweep(
 def compare(
     runs: Annotated[
         list[str],
-        typer.Argument(
-            metavar="[TASK] RUN RUN...", help="Run ids. A task before them says where the store is."
-        ),
+        typer.Argument(metavar="RUN", help="Two or more ids. A task before them says where the store is."),
     ],
     out: OutOption = None,
     full: FullOption = False,

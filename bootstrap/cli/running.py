@@ -17,7 +17,7 @@ from bootstrap.cli.options import (
 
 OutOption = Annotated[
     Path,
-    typer.Option("--out", metavar="FILE", help="The file to write: .jsonl, .csv, .tsv, .parquet or .spacy."),
+    typer.Option("--out", metavar="FILE", help="The file: .jsonl, .csv, .tsv, .xlsx, .parquet or .spacy."),
 ]
 CutoffOption = Annotated[
     float | None,

@@ -15,7 +15,7 @@ import tomli_w
 from bootstrap.core.errors import InputError
 from bootstrap.core.settings.task import Task
 from bootstrap.core.task_file import FILE_NAME, STARTERS, make_task
-from bootstrap.corpus.inspection import Inspection, Kind, inspect_file
+from bootstrap.corpus.inspection import Inspection, Kind, inspect_file, inspect_seeds, kind_of_seeds
 from bootstrap.corpus.loading import stream_candidates
 
 EXAMPLES = {"relation": "causality", "text": "support"}
@@ -33,6 +33,11 @@ _MORE = """
 # [features]
 # encoder = "none"
 """
+_PIPELINE = """
+# To tell people from places and firms in raw text, after `python -m spacy download en_core_web_sm`:
+# [nlp]
+# pipeline = "en_core_web_sm"
+"""
 
 
 def write_task(
@@ -41,18 +46,20 @@ def write_task(
     kind: Kind | None = None,
     labels: Sequence[str] = (),
     encoding: str = "utf-8",
+    seeds: Path | None = None,
 ) -> list[str]:
     """Return what the user should know of it. No file is replaced."""
     name = folder.resolve().name or "task"
-    if corpus is None and labels:
-        raise InputError("--labels goes with --corpus. Without a corpus, the task is an example to edit.")
-    if corpus is None:
-        files, notes = (
-            _example(name, kind or "relation"),
-            ["It is an example: put your own rows in its files."],
-        )
+    if corpus is not None:
+        found = inspect_file(corpus, kind or (seeds and kind_of_seeds(seeds, encoding)), encoding)
+        if seeds:
+            inspect_seeds(seeds, found, encoding)
+        files, notes = _for_corpus(name, folder, corpus, seeds, found, labels)
+    elif labels or seeds:
+        raise InputError("--labels and --seeds go with --corpus. Without it, the task is an example to edit.")
     else:
-        files, notes = _for_corpus(name, folder, corpus, inspect_file(corpus, kind, encoding), labels)
+        files = _example(name, kind or "relation")
+        notes = ["It is an example: put your own rows in its files."]
     if taken := [file for file in files if (folder / file).exists()]:
         raise InputError(
             f"{folder} already has {', '.join(taken)}. Choose another folder; nothing was written."
@@ -71,7 +78,7 @@ def _example(name: str, kind: Kind) -> dict[str, str]:
 
 
 def _for_corpus(
-    name: str, folder: Path, corpus: Path, found: Inspection, labels: Sequence[str]
+    name: str, folder: Path, corpus: Path, seeds: Path | None, found: Inspection, labels: Sequence[str]
 ) -> tuple[dict[str, str], list[str]]:
     top: dict[str, Any] = {"name": name, "kind": found.kind}
     enough = len(found.labels) >= len(PLACEHOLDERS[found.kind])
@@ -80,12 +87,12 @@ def _for_corpus(
         top["symmetric"] = symmetric
     sections: dict[str, dict[str, Any]] = {"corpus": {}} | found.settings
     sections["corpus"] = {"paths": [_path_from(folder, corpus)], **sections["corpus"]}
-    files, notes = (
-        {},
-        [f"It is a {found.kind} task, with the labels {', '.join(top['labels'])}.", *found.notes],
-    )
+    if seeds:
+        sections["seeds"] = {"paths": [_path_from(folder, seeds)], **sections.get("seeds", {})}
+    files: dict[str, str] = {}
+    notes = [f"It is a {found.kind} task, with the labels {', '.join(top['labels'])}.", *found.notes]
     task = make_task(top | sections, folder=folder, origin="The new task")
-    if not enough:
+    if not enough and not seeds:
         files[SEEDS_FILE] = _csv(
             _example_pairs(task, corpus) if task.kind == "relation" else _example_words(task, found)
         )
@@ -93,16 +100,21 @@ def _for_corpus(
         notes.append(
             f"The corpus has no labels, so the rows of {SEEDS_FILE} are placeholders to show its form. "
             f"Replace them{'' if labels else f', and the labels in {FILE_NAME},'} with what you know."
+            " To start from a table of your own, give --seeds."
         )
     tables = "".join(f"\n[{section}]\n{_toml(keys)}" for section, keys in sections.items())
-    return {FILE_NAME: _toml(top) + tables + _MORE.format(label=_value(top["labels"][-1]))} | files, notes
+    more = _MORE.format(label=_value(top["labels"][-1]))
+    if task.kind == "relation":
+        tables = "# symmetric = [...]  # the labels that have no direction\n" * (not symmetric) + tables
+        more += _PIPELINE
+    return {FILE_NAME: _toml(top) + tables + more} | files, notes
 
 
-def _path_from(folder: Path, corpus: Path) -> str:
+def _path_from(folder: Path, path: Path) -> str:
     """Relative where the two are near each other, so that they can move together."""
-    folder, corpus = folder.resolve(), corpus.resolve()
-    near = corpus.is_relative_to(folder.parent) or corpus.is_relative_to(Path.cwd())
-    return Path(os.path.relpath(corpus, folder) if near else corpus).as_posix()
+    folder, path = folder.resolve(), path.resolve()
+    near = path.is_relative_to(folder.parent) or path.is_relative_to(Path.cwd())
+    return Path(os.path.relpath(path, folder) if near else path).as_posix()
 
 
 def _example_pairs(task: Task, corpus: Path) -> list[Sequence[str]]:

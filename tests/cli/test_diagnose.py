@@ -1,7 +1,11 @@
+import random
+
 import pytest
 from support.cli import invoke
 from support.reported import as_json
-from support.tasks import relation_rows, relation_task, seed_pairs, text_task, write_csv, write_task
+from support.tasks import pair_row, relation_rows, relation_task, seed_pairs, text_task, write_csv, write_task
+
+import bootstrap
 
 ROWS, TRUTH = relation_rows()
 RELATION = {"name": "causes", "kind": "relation", "labels": ["causes"]}
@@ -38,6 +42,23 @@ def test_look_alikes_that_only_the_holdout_denies_are_a_lack_of_negative_evidenc
 
 def test_a_loop_cut_short_did_not_converge(tmp_path):
     assert "convergence" in causes(relation_task(tmp_path), "loop.iterations=1", "loop.tolerance=0")
+
+
+def test_seeds_that_each_pull_their_own_way_end_in_a_local_optimum(tmp_path):
+    draw = random.Random(1).randrange
+    rows = [pair_row(f"r{at}", f"a{at}", f"w{draw(30)} w{draw(30)}", f"b{at}") for at in range(400)]
+    seeds = [[f"a{at}", f"b{at}", "causes"] for at in range(4)]
+    assert "local_optimum" in causes(write_task(tmp_path, RELATION, rows, seeds))
+
+
+def test_a_function_that_spreads_a_class_as_rows_are_accepted_is_drift(tmp_path):
+    @bootstrap.adaptive_function
+    def spreads(accepted):
+        return lambda x: "spam" if accepted and not {"lunch", "meeting"} & set(x.text.split()) else None
+
+    task, settings = text_task(tmp_path, gold=200), {"gold.holdout_fraction": 1}
+    run = bootstrap.run(task, functions=[spreads], settings=settings, quiet=True)
+    assert [found.cause for found in run.diagnose().diagnoses] == ["drift"]
 
 
 def test_bias_and_variance_split_with_a_labelled_corpus_and_store_nothing(tmp_path):
