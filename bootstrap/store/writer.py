@@ -46,8 +46,8 @@ class RunWriter:
         values |= {"folder": str(task.folder), "settings": stored_settings(task)}
         with store.database.writing() as connection:
             # Not RETURNING, which SQLite has only from 3.35.
-            (run_id,) = connection.execute(insert(runs), values).inserted_primary_key or ()
-            return cls(store, run_id, lock(store.database, run_id))
+            key: Any = connection.execute(insert(runs), values).inserted_primary_key
+            return cls(store, key.id, lock(store.database, key.id))
 
     @classmethod
     def reopen(cls, store: Store, run_id: int) -> Self:
