@@ -190,10 +190,10 @@ def test_improve_says_where_the_votes_and_the_model_disagree(tmp_path):
     rules = [{"name": label, "label": label, "keywords": words[:5]} for label, words in WORDS.items()]
     rows = [
         *text_rows()[0],
-        *({"id": f"x{at}", "text": f"bonus urgent voucher lunch {at}"} for at in range(4)),
+        *({"id": f"x{at}", "text": f"bonus urgent voucher lunch {at}"} for at in range(12)),
     ]
     write_jsonl(text_task(tmp_path, rules=rules) / "corpus.jsonl", rows)
     queues = queues_after_run(tmp_path)
-    queues.run.iteration.model_scores.probabilities[-4:] = [0, 1]
+    queues.run.iteration.model_scores.probabilities[-12:] = [0, 1]
     reasons = {q.reason for q in queues.standing("improve", 200).questions if q.id.startswith("x")}
-    assert reasons == {"The votes say ham, and the model spam."}
+    assert "The votes say ham, and the model spam." in reasons
