@@ -35,6 +35,8 @@ class Dataset:
     seeds: SeedMatches
     gold: Ints
     """For each row, its training label as a place in ``Classes.names``, or -1."""
+    picked: Sequence[int] = ()
+    """The gold rows that were chosen for being hard, and so are no fair sample."""
 
     def __len__(self) -> int:
         return len(self.candidates)

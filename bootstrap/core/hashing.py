@@ -19,4 +19,4 @@ def draw(keys: Iterable[str], random_seed: int, purpose: str) -> Floats:
     raw = b"".join(
         blake2b((salt + key).encode(errors="surrogatepass"), digest_size=8).digest() for key in keys
     )
-    return (np.frombuffer(raw, "<u8") >> 11) / 2.0**53
+    return np.asarray((np.frombuffer(raw, "<u8") >> 11) / 2.0**53)

@@ -172,7 +172,7 @@ def _local_optimum(run: RunResult) -> Diagnosis | None:
         cause="local_optimum",
         title="A local optimum",
         evidence=f"Fits from different folds of the seeds disagree on {run.last.disagreement:.0%} of "
-        "the rows that they call positive.",
+        "the labels that one of them is sure of.",
         next_step="The result hangs on a few seeds: add varied ones and remove ambiguous ones. "
         "To see how much, run with another random_seed and `bootstrap compare` the two.",
     )

@@ -1,6 +1,7 @@
 """From votes, through the label model, to evidence about each row."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from bootstrap.models.logistic import sigmoid
 
 LEAST_TRUST = 0.05
 """A function trusted less than this is left out of the label model."""
+UNFAIR = 3.5
+"""In standard errors."""
 NEW_EVIDENCE = 0.5
 """The classifier learned from the votes, so only this part of what they say is news to it."""
 
@@ -29,10 +32,7 @@ def read_votes(
 ) -> Reading:
     classes, weights = training.classes, dict.fromkeys(votes.functions, 0.0)
     heard = (trust >= LEAST_TRUST) & (np.diff(votes.matrix.indptr) > 0)
-    votes, trust = (
-        votes.select([name for name, kept in zip(votes.functions, heard, strict=True) if kept]),
-        trust[heard],
-    )
+    votes, trust = votes.select(list(compress(votes.functions, heard))), trust[heard]
     grouped = votes.relabel(classes.group_of, classes.groups)
     balance, shape = learner.balance(grouped), (len(votes), len(classes.groups))
     row_trust, direction = np.zeros(len(votes)), np.zeros(shape, np.float32)
@@ -40,7 +40,7 @@ def read_votes(
         prior = np.broadcast_to(balance or 1 / shape[1], shape)
         return Reading(Evidence(prior, np.zeros(shape), row_trust, direction), weights)
 
-    gold = np.flatnonzero((training.gold >= 0) & training.seen().any(1))
+    gold = _fair_gold(grouped, training)
     known = (grouped.take(gold), classes.group_of[training.gold[gold]]) if len(gold) else (None, None)
     model = make_model(shape[1]).fit(grouped, L_gold=known[0], y_gold=known[1], class_balance=balance)
     usual = np.zeros(len(trust), int)
@@ -51,16 +51,24 @@ def read_votes(
         usual[function] = np.bincount(classes.group_of[said]).argmax()
     alone = _log(model.predict_proba(_lone_votes(grouped, usual)))
     odds = alone - np.log1p(-np.exp(alone))
-    weights |= dict(
-        zip(
-            votes.functions,
-            (trust * (odds[1:] - odds[0])[np.arange(len(trust)), usual]).tolist(),
-            strict=True,
-        )
-    )
+    gains = trust * (odds[1:] - odds[0])[np.arange(len(trust)), usual]
+    weights |= dict(zip(votes.functions, gains.tolist(), strict=True))
     probabilities = model.predict_proba(grouped)
     lift = (_log(probabilities) - alone[0]) * (NEW_EVIDENCE * row_trust[:, None])
     return Reading(Evidence(probabilities, lift, row_trust, direction), weights)
+
+
+def _fair_gold(votes: Votes, training: Training) -> Ints:
+    """The gold rows for the label model, which takes the classes' shares from them.
+
+    None, if they get each class's votes at rates far from the corpus's: such gold was chosen, not drawn.
+    """
+    gold = np.setdiff1d(np.flatnonzero((training.gold >= 0) & training.seen().any(1)), training.picked)
+    voted = np.zeros((len(votes), len(votes.labels)), bool)
+    voted[votes.matrix.indices, votes.matrix.data - 1] = True
+    rates = voted.mean(0)
+    errors = (voted[gold].sum(0) - len(gold) * rates) / np.sqrt(len(gold) * rates * (1 - rates) + 1)
+    return gold if np.abs(errors).max() < UNFAIR else gold[:0]
 
 
 def _lone_votes(votes: Votes, labels: Ints) -> Votes:

@@ -92,15 +92,11 @@ class _Loop:
         revoters: Sequence[Revoter],
         make_label_model: VoteModelFactory,
     ) -> None:
-        self.task, self.dataset, self.words, self.make_label_model = (
-            task,
-            dataset,
-            features.words,
-            make_label_model,
-        )
-        self.fixed = votes
+        self.task, self.dataset, self.words = task, dataset, features.words
+        self.fixed, self.make_label_model = votes, make_label_model
         self.revoters = [r for r in revoters if len(dataset.seeds.rows) or not isinstance(r, SeedWords)]
         self.copies, kind = Copies.of(dataset), KINDS[task.kind]
+        self.given_to_copy = self.copies.first(dataset.given)[self.copies.place]
         self.training = make_training(task, dataset, features, self.copies, linked=kind.linked)
         self.learner = kind(self.training, task.loop)
         self.trust = self.learner.trust(self.copies.merge(votes))
@@ -141,7 +137,8 @@ class _Loop:
         before = last.accepted if last else given
         allowed = np.ones(len(classes.groups), bool)
         allowed[-len(classes.labels) :] = doubt.promote if doubt else True
-        accepted = np.where(given >= 0, given, np.where(allowed[classes.group_of[sure]], sure, ABSTAIN))
+        free = allowed[classes.group_of[sure]] & ((self.given_to_copy < 0) | (self.given_to_copy == sure))
+        accepted = np.where(given >= 0, given, np.where(free, sure, ABSTAIN))
         weights = ballot.everything.weights
         promotions = explain_promotions(
             classes, before, accepted, probabilities, ballot.votes, weights, self.training.points, self.copies
@@ -149,6 +146,7 @@ class _Loop:
         said = classes.decide(calibrated, model.cutoff)[place]
         recall, held_back = self.learner.seed_recall(said[self.copies.rows])
         scores = Scores(fit.scores.raw[place], calibrated[place])
+        change = movement(last.model_scores, scores, classes.positive) if last else None
         iteration = Iteration(
             number=last.number + 1 if last else 0,
             votes=ballot.votes,
@@ -165,9 +163,7 @@ class _Loop:
             held_back=held_back,
             positive_share=float(classes.positive[said].mean()),
             churn=_churn(before, accepted, given),
-            change=movement(last.model_scores.probabilities, scores.probabilities, classes.positive)
-            if last
-            else None,
+            change=change,
             step=step,
             disagreement=fit.disagreement,
             unreliable=doubt.message if doubt else None,

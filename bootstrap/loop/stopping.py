@@ -3,6 +3,7 @@
 import numpy as np
 
 from bootstrap.core.arrays import Bools, Floats
+from bootstrap.core.iteration import Scores
 
 STANDARD_ERRORS, LEAST_LOSS = 1.5, 1.0
 
@@ -15,7 +16,7 @@ def does_harm(merit: Floats, best: Floats) -> bool:
     )
 
 
-def movement(before: Floats, after: Floats, positive: Bools) -> float:
+def movement(last: Scores, now: Scores, positive: Bools) -> float:
     """How much of the probability on classes other than ``none`` has moved, from 0 to 1."""
-    before, after = before[:, positive], after[:, positive]
+    before, after = last.probabilities[:, positive], now.probabilities[:, positive]
     return float(np.abs(after - before).sum() / (after.sum() + before.sum() + 1e-9))

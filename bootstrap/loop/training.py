@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bootstrap.core.arrays import Floats, Ints
+from bootstrap.core.arrays import ABSTAIN, Floats, Ints
 from bootstrap.core.dataset import Dataset, SeedMatches
 from bootstrap.core.hashing import draw
 from bootstrap.core.settings.task import Task
@@ -29,16 +29,21 @@ class Copies:
         rows, place = np.unique(dataset.original, return_inverse=True)
         return cls(rows, place)
 
+    def first(self, labels: Ints) -> Ints:
+        """For each distinct row, the first label that any of its copies has, or -1."""
+        found = np.full(len(self.rows), ABSTAIN)
+        labelled = np.flatnonzero(labels >= 0)
+        places, earliest = np.unique(self.place[labelled], return_index=True)
+        found[places] = labels[labelled[earliest]]
+        return found
+
     def merge(self, votes: Votes) -> Votes:
-        """Votes on the distinct rows. Where a function differs between copies, its first vote counts."""
+        """Votes on the distinct rows."""
         if len(self.rows) == len(self.place):
             return votes
-        columns = []
-        for function, name in enumerate(votes.functions):
-            rows, said = votes.cast(function)
-            columns.append((name, column := np.full(len(self.rows), -1, np.int16)))
-            column[self.place[rows[::-1]]] = said[::-1]
-        return Votes.from_columns(columns, votes.labels, len(self.rows))
+        columns = (votes.select([name]).to_numpy()[:, 0] for name in votes.functions)
+        merged = zip(votes.functions, map(self.first, columns), strict=True)
+        return Votes.from_columns(merged, votes.labels, len(self.rows))
 
 
 def make_training(
@@ -48,9 +53,7 @@ def make_training(
     order = np.argsort(draws, kind="stable")
     space, points = fit_space(features.take(copies.rows), order, linked=linked)
 
-    gold = np.full(len(copies.rows), -1)
-    labelled = np.flatnonzero(dataset.gold >= 0)[::-1]  # of copies with different labels, the first decides
-    gold[copies.place[labelled]] = dataset.gold[labelled]
+    gold = copies.first(dataset.gold)
     found = dataset.seeds
     matches = np.unique(np.stack([copies.place[found.rows], found.labels, found.seeds]).astype(int), axis=1)
     seeds = SeedMatches(matches[0], matches[1], matches[2], found.keys)
@@ -63,7 +66,8 @@ def make_training(
     gold_rows = order[gold[order] >= 0]
     if (aside := round(task.calibration.fraction * len(gold_rows))) >= CALIBRATION_ROWS:
         fold[gold_rows[:aside]] = CALIBRATION_FOLD
-    return Training(dataset.classes, space, points, order, fold, gold, seeds, task.class_balance)
+    picked = copies.place[list(dataset.picked)]
+    return Training(dataset.classes, space, points, order, fold, gold, picked, seeds, task.class_balance)
 
 
 def _deal(draws: Floats, strata: Ints) -> Ints:

@@ -9,6 +9,7 @@ from support.tasks import (
     EFFECTS,
     FORWARD,
     THINGS,
+    WORDS,
     pair_row,
     relation_rows,
     seed_pairs,
@@ -171,11 +172,12 @@ def test_a_few_seeds_mark_the_probabilities_until_the_share_is_stated():
 
 def test_a_negative_seed_or_gold_row_is_never_promoted_and_the_conflict_is_reported():
     rows = [*ROWS, pair_row("denied", "wish", "led to", "rain"), pair_row("gold", "fog", "led to", "fever")]
+    rows.append(rows[-1] | {"id": "copy of gold"})
     rule = bootstrap.regex("led", "led to", FORWARD)
     ready = prepared(rows, [*SEEDS, ["wish", "rain", "none"]], {"gold": "none"}, [rule])
     last = fit(ready).iteration
     accepted = by_id(ready, last.accepted)
-    assert (accepted["denied"], accepted["gold"]) == (0, 0)
+    assert (accepted["denied"], accepted["gold"], accepted["copy of gold"]) == (0, 0, -1)
     assert "denied" in [ready.dataset.candidates[row].id for row in last.conflicts]
 
 
@@ -273,3 +275,12 @@ def test_a_stored_model_scores_as_the_fitted_one_with_the_default_encoder(starte
         stored.score(ready.features.take(np.array([7]))).probabilities[0], whole[7], atol=1e-9
     )
     assert result.summaries[-1].f1 > 0.75
+
+
+def test_balanced_gold_does_not_make_a_rare_class_common():
+    rows, truth = text_rows(2000)
+    rows = [row for at, row in enumerate(rows) if truth[row["id"]] == "ham" or at < 200]
+    rules = [bootstrap.keywords(label, words[:2], label) for label, words in WORDS.items()]
+    gold = {row["id"]: truth[row["id"]] for row in rows[:120]}
+    last = fit(prepared(rows, [], gold, rules, kind="text", labels=["ham", "spam"])).iteration
+    assert last.label_probabilities[:, 1].mean() == pytest.approx(100 / 1100, abs=0.04)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class EngineSettings(Section):
-    workers: int = Field(0, ge=0)
+    workers: int = Field(default=0, ge=0)
     """Local processes to use; 0 chooses from the machine and the size of the work."""
     scheduler: str | None = None
     """The address of a Dask cluster's scheduler."""
@@ -63,7 +63,7 @@ class Task(Section):
     limits: LimitSettings = Field(default_factory=LimitSettings)
     engine: EngineSettings = Field(default_factory=EngineSettings)
 
-    folder: Path = Field(Path(), exclude=True)
+    folder: Path = Field(default=Path(), exclude=True)
     """Where relative paths start: the task file's folder."""
 
     @property

@@ -165,7 +165,7 @@ class RelationLearner:
             classifier,
             classifier.calibrate(own_scores, own_leaning),
             merit_of(labels, probabilities, forward),
-            disagreement(probabilities >= 0.5),
+            disagreement(probabilities),
             State(holds, direction, probabilities, forward),
         )
 

@@ -101,7 +101,7 @@ class TextLearner:
             TextClassifier(linear.over_folds() + Linear({}, shift), sharpness),
             Scores(softmax(logits + shift), probabilities),
             merit,
-            disagreement(by_fold == by_fold.max(1, keepdims=True)),
+            disagreement(softmax(sharpness * (by_fold + shift[:, None]))),
             State(linear, shares),
         )
 

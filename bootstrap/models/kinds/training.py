@@ -31,6 +31,8 @@ class Training:
     """The rows in a random order, for samples."""
     fold: Ints
     gold: Ints
+    picked: Ints
+    """The gold rows that were chosen for being hard."""
     seeds: SeedMatches
     shares: Mapping[str, float]
 
@@ -112,7 +114,7 @@ def soft_targets(probabilities: Floats, threshold: float, soft: bool) -> Floats:
     return np.where(probabilities >= threshold, 1, probabilities * soft)
 
 
-def disagreement(said: Bools) -> float:
-    """From rows x ... x folds: the share of each fold's positives that most folds do not share."""
-    agreed = said.mean(-1, keepdims=True) > 0.5
-    return float((said ^ agreed).sum() / max((said | agreed).sum(), 1))
+def disagreement(probabilities: Floats) -> float:
+    """From rows x ... x folds: of the labels that some fold is sure of, the share that another denies."""
+    sure, denied = probabilities.max(-1) >= 0.7, probabilities.min(-1) < 0.3
+    return float((sure & denied).sum() / max(sure.sum(), 1))
