@@ -1,13 +1,13 @@
 """For a plugin's own tests: build candidates, and check that functions keep their contract."""
 
-import re
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
-from bootstrap.core.candidate import Candidate, Mention, parse
+from bootstrap.core.candidate import Candidate, parse
 from bootstrap.core.errors import BootstrapError, InputError
 from bootstrap.core.hashing import digest
+from bootstrap.corpus.rows import TAG, mention_at, strip_tags
 from bootstrap.hooks.loading import Plugins
 from bootstrap.labeling.answers import row_keys
 from bootstrap.labeling.asking import Asker
@@ -18,7 +18,6 @@ from bootstrap.labeling.voting import make_asker, task_for
 
 __all__ = ["candidate", "check_functions"]
 
-_TAGGED = re.compile(r"(.*)<e1>(.+)</e1>(.*)<e2>(.+)</e2>(.*)", re.DOTALL)
 _REPEATS = 10
 
 
@@ -41,13 +40,11 @@ def candidate(
         doc = property(lambda self: parse(pipeline, self.text))
 
     x = Example(str(columns.pop("id", digest(text)[:8])), text, columns=columns)
-    if tagged := _TAGGED.fullmatch(text):
-        before, first, between, second, after = tagged.groups()
-        x.text = before + first + between + second + after
-        x.e1 = Mention(first, len(before), len(before + first), e1_type)
-        x.e2 = Mention(second, x.e1.end + len(between), len(x.text) - len(after), e2_type)
-    elif re.search("</?e[12]>", text):
-        raise InputError(f"{text!r} must have <e1>...</e1>, and after it <e2>...</e2>.")
+    if TAG.search(text):
+        x.text, first, second = strip_tags(text)
+        if second[0] < first[1]:
+            raise InputError(f"{text!r} must have <e1>...</e1>, and after it <e2>...</e2>.")
+        x.e1, x.e2 = mention_at(x.text, first, "e1", e1_type), mention_at(x.text, second, "e2", e2_type)
     return x
 
 
@@ -75,11 +72,14 @@ def check_functions(
         try:
             first = _votes(function, rows, asker)
             again = [_votes(function, rows[::-1], asker)[::-1] for _ in range(_REPEATS)]
+            alone = [_votes(function, [x], asker)[0] for x in rows]
         except BootstrapError as error:
             raise AssertionError(str(error)) from error
-        for x, *votes in zip(rows, first, *again, strict=True):
+        for x, vote_alone, *votes in zip(rows, alone, first, *again, strict=True):
             if len(set(votes)) > 1:
                 raise AssertionError(f"{function.title} is not deterministic: its vote on {x.text!r} varies.")
+            if vote_alone != votes[0]:
+                raise AssertionError(f"{function.title} lets other rows change its vote on {x.text!r}.")
 
 
 def _votes(function: Any, rows: list[Candidate], asker: Asker) -> list[int]:

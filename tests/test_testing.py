@@ -55,3 +55,13 @@ def test_each_breach_of_the_contract_fails(function, fault):
 def test_plain_texts_serve_as_candidates():
     with pytest.raises(AssertionError, match="'spma' on row '0'"):
         check_functions(misspelt, ["a"], labels=["ham", "spam"])
+
+
+def test_a_batch_function_may_not_judge_a_row_by_the_others():
+    @bootstrap.batch_function
+    def above_average(frame):
+        return ["spam" if high else None for high in frame.score > frame.score.mean()]
+
+    rows = [candidate("a", score=1), candidate("b", score=3)]
+    with pytest.raises(AssertionError, match="other rows change its vote on 'b'"):
+        check_functions(above_average, rows, labels=["ham", "spam"])

@@ -1,17 +1,20 @@
 """Candidates as a DataFrame, and back."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
-from bootstrap.core.candidate import Candidate, Mention
+import numpy as np
+
+from bootstrap.core.candidate import Candidate
 from bootstrap.core.collector import collector_paused
 from bootstrap.core.errors import InputError
+from bootstrap.corpus.rows import MENTION_COLUMNS, NOTHING, TAG, mention_at, strip_tags, take_span
 from bootstrap.labeling.rules import is_missing
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_NO_VOTES: Mapping[str, str] = {}
 
 
 def to_frame(candidates: Sequence[Candidate]) -> "pd.DataFrame":
@@ -35,14 +38,16 @@ def to_candidates(data: Any, text_column: str = "text") -> list[Candidate]:
         raise InputError(f"Expected a DataFrame, or a list of texts or dicts, not a {type(data).__name__}.")
     with collector_paused():
         if hasattr(data, "iloc") and data.ndim == 2:
-            keyed = zip(data.index.tolist(), _records(data), strict=True)
-            return [_candidate(row, key, text_column) for key, row in keyed]
-        return [
-            row
-            if isinstance(row, Candidate)
-            else _candidate(row if isinstance(row, Mapping) else {text_column: row}, key, text_column)
-            for key, row in enumerate(data)
-        ]
+            candidates = list(map(_candidate, _records(data), data.index.tolist(), repeat(text_column)))
+        else:
+            rows = (row if isinstance(row, Candidate | Mapping) else {text_column: row} for row in data)
+            candidates = [
+                row if isinstance(row, Candidate) else _candidate(row, key, text_column)
+                for key, row in enumerate(rows)
+            ]
+    if candidates and _marks_a_pair(candidates[0]):
+        return [x if x.e1 else _with_mentions(x, text_column) for x in candidates]
+    return candidates
 
 
 def _records(frame: "pd.DataFrame") -> list[dict[str, Any]]:
@@ -64,18 +69,31 @@ def _candidate(row: Mapping[str, Any], key: object, text_column: str) -> Candida
                 f"Set text_column to one of: {', '.join(map(str, row))}."
             )
         text = "" if is_missing(text) else str(text)
-    x = Candidate(str(row.get("id", key)), text, None, None, row.get("doc_id"), 0, row, _NO_VOTES)
-    if "e1" in row and "e2" in row:
-        x.e1, x.e2 = sorted((_mention(x, "e1"), _mention(x, "e2")), key=lambda mention: mention.start)
-    return x
+    return Candidate(str(row.get("id", key)), text, None, None, row.get("doc_id"), 0, row, NOTHING)
 
 
-def _mention(x: Candidate, name: str) -> Mention:
+def _marks_a_pair(x: Candidate) -> bool:
+    return bool(x.e1 or "e1_start" in x or ("e1" in x and "e2" in x) or len(TAG.findall(x.text)) == 4)
+
+
+def _with_mentions(x: Candidate, text_column: str) -> Candidate:
+    """Read the mentions in any form that a corpus may give them: spans, their four ends, or tags."""
+    text, columns = x.text, x.columns
+    cells = {
+        name: list(cell) if isinstance(cell, tuple | np.ndarray) else cell
+        for name in MENTION_COLUMNS
+        if not is_missing(cell := columns.get(name))
+    }
     try:
-        start, end = map(int, x[name])
-    except (TypeError, ValueError):
-        start = end = 0
-    if isinstance(x[name], str) or not 0 <= start < end <= len(x.text):
-        raise InputError(f"Row {x.id!r}: {name} must be [start, end] within its text, not {x[name]!r}.")
-    kind = x.columns.get(f"{name}_type")
-    return Mention(x.text[start:end], start, end, None if is_missing(kind) else str(kind))
+        spans = [take_span(cells, "e1"), take_span(cells, "e2")]
+        if not any(spans) and TAG.search(text):
+            text, *spans = strip_tags(text)
+            columns = {**columns, text_column: text} if text_column in columns else columns
+        mentions = [
+            mention_at(text, span, side, cells.get(f"{side}_type"), cells.get(f"{side}_entity"))
+            for side, span in zip(("e1", "e2"), spans, strict=True)
+        ]
+    except InputError as error:
+        raise InputError(f"Row {x.id!r}: {error}") from None
+    e1, e2 = sorted(mentions, key=lambda mention: mention.start)
+    return replace(x, text=text, e1=e1, e2=e2, columns=columns)

@@ -111,9 +111,9 @@ def apply(
 ) -> Votes:
     """Each function's vote on each row, both in the order given.
 
-    ``data`` is a DataFrame, or a list of texts, dicts or candidates. Where rows have ``e1`` and
-    ``e2``, ``labels`` are relations; otherwise they are all the classes. ``plugin`` holds plugins'
-    settings, as the task file's ``[plugin.NAME]`` tables do.
+    ``data`` is a DataFrame, or a list of texts, dicts or candidates. Where rows mark two mentions,
+    as a corpus does, ``labels`` are relations; otherwise they are all the classes. ``plugin`` holds
+    plugins' settings, as the task file's ``[plugin.NAME]`` tables do.
     """
     if hasattr(functions, "iloc"):
         raise InputError("The functions come first: apply(functions, data, labels=[...]).")

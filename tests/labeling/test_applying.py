@@ -261,3 +261,22 @@ def test_a_list_of_patterns_is_not_taken_for_one():
 def test_swapped_arguments_are_named():
     with pytest.raises(bootstrap.InputError, match="functions come first"):
         bootstrap.apply(pd.DataFrame({"text": ["a"]}), [bootstrap.regex("r", "a", "ham")], labels=LABELS)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"text": "<e1>rain</e1> led to <e2>mud</e2>"},
+        {"text": "rain led to mud", "e1_start": 0, "e1_end": 4, "e2_start": 12.0, "e2_end": 15},
+        {"text": "rain led to mud", "e1": (0, 4), "e2": np.array([12, 15]), "e1_type": np.nan},
+        {"text": "rain led to mud", "e1": "[12, 15]", "e2": "[0, 4]"},
+    ],
+)
+def test_mentions_are_read_in_each_form_that_a_corpus_has(row):
+    def sees(x):
+        seen = x.e1.text, x.between, x.e2.text, x["text"], x.types
+        return "none" if seen == ("rain", " led to ", "mud", "rain led to mud", (None, None)) else None
+
+    assert votes([sees], pd.DataFrame([row]), ["cause"]) == [[0]]
+    with pytest.raises(bootstrap.InputError, match="Row '1': e1 is missing"):
+        votes([sees], [row, {"text": "no mentions"}], ["cause"])
