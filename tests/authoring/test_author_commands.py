@@ -43,7 +43,7 @@ def by_last_word(accepted):
     known = {x.text.split()[-1]: label for x, label in accepted if "payment" in x.text}
     return lambda x: known.get(x.text.split()[-1])
 """
-ODD = "The parcel \x1b[2J is [red]late[/red] with the courier"
+ODD = "The parcel \x1b[2J is [red]late[/red] again"
 
 
 def rows():
