@@ -35,16 +35,18 @@ def no_header(
 ) -> InputError:
     keys = {column_key(cell): str(cell).strip() for cell in seen if cell is not None}
     nearest = max(headers, key=lambda header: sum(column_key(name) in keys for name in header))
-    missing = next(name for name in nearest if column_key(name) not in keys)
-    setting = (
-        "corpus.text_column"
-        if section == "corpus"
-        else f"{section}.columns.{missing}"
-        if missing in ("id", "head", "tail", "label", "text")
-        else f"{section}.columns"
-    )
+    missing = [name for name in nearest if column_key(name) not in keys]
+    spare = [name[:40] for key, name in keys.items() if key and key not in map(column_key, nearest)][:20]
+    seen_names = ", ".join(map(repr, spare))
+    if section == "corpus":
+        advice = f"Set corpus.text_column to one of: {seen_names}."
+    elif len(spare) >= len(missing) and {"id", "head", "tail", "label", "text"}.issuperset(missing):
+        example = ", ".join(f'{ours} = "{theirs}"' for ours, theirs in zip(missing, spare, strict=False))
+        advice = f"Say which of {seen_names} is which under [{section}], as in columns = {{ {example} }}."
+    else:
+        others = f" Its other columns are {seen_names}." if spare else ""
+        advice = f"Add it, or correct {section}.columns.{others}"
     return InputError(
-        f"{where} has no column {missing!r}. "
-        f"Set {setting} to one of: {', '.join(repr(name[:40]) for name in list(keys.values())[:20])}. "
+        f"{where} has no column {missing[0]!r}. {advice} "
         f"If a table has no header, list its columns in {section}.names."
     )

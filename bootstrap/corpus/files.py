@@ -6,6 +6,7 @@ import gzip
 import hashlib
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -16,6 +17,8 @@ from bootstrap.core.errors import InputError, suggest
 from bootstrap.core.sources import Source
 
 BLOCK = 1 << 20
+LITTER = re.compile(r"\.|~\$|(?:thumbs\.db|desktop\.ini|__macosx)$", re.IGNORECASE)
+"""Hidden files, Office's lock files and what Windows and macOS leave in folders."""
 
 
 def expand(patterns: Iterable[str], folder: Path, setting: str) -> list[Path]:
@@ -39,12 +42,8 @@ def expand(patterns: Iterable[str], folder: Path, setting: str) -> list[Path]:
 def _files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    # Hidden files and Office's lock files are not the user's documents.
-    return sorted(
-        file
-        for file in path.rglob("*")
-        if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-    )
+    files = (file for file in path.rglob("*") if not any(map(LITTER.match, file.relative_to(path).parts)))
+    return sorted(filter(Path.is_file, files))
 
 
 def _why_missing(path: Path) -> str:

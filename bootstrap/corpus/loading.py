@@ -21,12 +21,13 @@ from bootstrap.core.sources import Finder
 from bootstrap.corpus import builtin
 from bootstrap.corpus.finding.choosing import choose_finders
 from bootstrap.corpus.finding.documents import find_candidates
+from bootstrap.corpus.finding.listed import with_terms_read
 from bootstrap.corpus.finding.pairs import make_pairs
 from bootstrap.corpus.finding.partitions import SentenceFinder
 from bootstrap.corpus.gold import Gold
 from bootstrap.corpus.holdout import Reviewed, split_gold
-from bootstrap.corpus.reading import CorpusReader, Item, content_id, duplicate_id, read_all
-from bootstrap.corpus.rows import Document, cuts_a_word
+from bootstrap.corpus.reading import CorpusReader, content_id, duplicate_id, read_all
+from bootstrap.corpus.rows import Document, Item, batches, cuts_a_word
 from bootstrap.corpus.seed_report import SeedReport
 from bootstrap.corpus.seeds import find_seeds
 from bootstrap.corpus.tables import Inputs
@@ -52,7 +53,7 @@ class LoadedCorpus:
     """The seeds' facts that the corpus mentions: the head's ``Mention.key``, the tail's, and the relation."""
     input_paths: list[Path]
     task: Task
-    """The task with the finder and types that were chosen for it, which ``predict`` must use too."""
+    """The task with its terms, and the finder and types chosen for it, which ``predict`` must use too."""
     found_candidates: bool
     """Whether candidates were found in raw text."""
 
@@ -69,6 +70,7 @@ def load_corpus(
 ) -> LoadedCorpus:
     """``source``, ``seeds`` and ``gold`` replace the task's files. ``reviewed`` finds the review labels."""
     inputs = open_inputs(task, plugins)
+    task = inputs.task = with_terms_read(inputs)
     reader = CorpusReader(inputs, source)
     with collector_paused():
         items, cells = read_all(reader, progress)
@@ -90,16 +92,18 @@ def load_corpus(
         candidates = [in_file_order[at] for at in order]
         labels = Gold(task, candidates, {x.id for x in reader.swapped})
         labels.add_column(cells, facts)
-        matches, report, known = find_seeds(inputs, candidates, seeds)
+        matches, report, known = find_seeds(inputs, candidates, seeds, [x.text for x in documents])
         labels.read(inputs, gold)
         notes = [*inputs.notes, *labels.notes()]
-        training, holdout = split_gold(labels, reviewed(candidates) if reviewed else Reviewed(), notes)
+        answers = reviewed(candidates) if reviewed else Reviewed()
+        training, holdout = split_gold(labels, answers, notes)
     if task.kind == "relation" and not documents:
         capitals = [x.e2.text[0].isupper() for x in candidates[:1000] if x.e2]
         notes += _span_notes(candidates[:1000])
         # The finder is for raw text that comes to be predicted.
         task = choose_finders(task, proper=sum(capitals) > len(capitals) / 2)
-    dataset, file_order = Dataset(task.classes, candidates, matches, training), np.argsort(order)
+    dataset = Dataset(task.classes, candidates, matches, training, answers.picked)
+    file_order = np.argsort(order)
     return LoadedCorpus(
         dataset,
         holdout,
@@ -152,7 +156,8 @@ def stream_candidates(
 ) -> Iterator[list[Candidate]]:
     """New rows' candidates, a chunk at a time. ``source`` is a path, a DataFrame or a list of rows."""
     inputs, finder, barren = open_inputs(task, plugins, for_run=False), None, 0
-    for chunk in _chunks(_named(CorpusReader(inputs, source))):
+    task = with_terms_read(inputs)
+    for chunk in batches(_named(CorpusReader(inputs, source)), CHUNK_CHARS, CHUNK):
         if not (documents := [x for x in chunk if isinstance(x, Document)]):
             yield cast(list[Candidate], chunk)
             continue
@@ -165,17 +170,6 @@ def stream_candidates(
         notes += inputs.notes + (
             [f"{barren:,} texts have no pair of mentions, so no prediction."] if barren else []
         )
-
-
-def _chunks(items: Iterator[Item]) -> Iterator[list[Item]]:
-    chunk, size = [], 0
-    for item in items:
-        chunk.append(item)
-        if (size := size + len(item.text)) >= CHUNK_CHARS or len(chunk) == CHUNK:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
 
 
 def _named(reader: CorpusReader) -> Iterator[Item]:

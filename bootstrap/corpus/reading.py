@@ -11,10 +11,8 @@ from bootstrap.core.errors import InputError, suggest
 from bootstrap.core.protocols import Progress
 from bootstrap.corpus.columns import column_key
 from bootstrap.corpus.gold import LabelParser
-from bootstrap.corpus.rows import CORPUS, Document, RowParser, turned
+from bootstrap.corpus.rows import CORPUS, Item, RowParser, turned
 from bootstrap.corpus.tables import Inputs, Table, cell_text
-
-Item = Candidate | Document
 
 
 @dataclass

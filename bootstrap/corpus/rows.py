@@ -3,9 +3,9 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 
@@ -39,6 +39,22 @@ class Document:
     mentions: list[Mention] | None
 
 
+Item = Candidate | Document
+Texts = TypeVar("Texts", bound=Item)
+
+
+def batches(items: Iterable[Texts], chars: int, rows: int | None = None) -> Iterator[list[Texts]]:
+    """The items in order, in lists that end on reaching so many characters or rows."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        if (size := size + len(item.text)) >= chars or len(batch) == rows:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
 class RowParser:
     """Its errors say what is wrong; the caller adds where."""
 
@@ -49,7 +65,7 @@ class RowParser:
         """Whether the last row's ``e1`` came after its ``e2``."""
         self._labels: dict[str, str] = {}
 
-    def parse(self, row: dict[str, Any]) -> Candidate | Document:
+    def parse(self, row: dict[str, Any]) -> Item:
         """Takes the row's own columns out of it. The id is empty where the row has none."""
         text, name, doc_id = row.pop("text"), row.pop("id", None), row.pop("doc_id", None)
         if type(text) is not str:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from bootstrap.core.candidate import Candidate
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 LISTED = 25
 """How many matched seeds, and how many unmatched ones, a report describes."""
+SEARCHED_DOCUMENTS = 20_000
 
 
 class MatchedSeed(NamedTuple):
@@ -74,6 +76,7 @@ class SeedTally:
     """Counts seeds as they stream past, in little memory."""
 
     candidates: Sequence[Candidate]
+    documents: Sequence[str]
     names: set[str] = field(default_factory=set)
     """The folded names of the corpus's mentions."""
     overruled: set["Seed"] = field(default_factory=set)
@@ -127,6 +130,10 @@ class SeedTally:
             return "both are mentioned, but never as a pair in one sentence."
         return " ".join(self._nearest(name) for name in absent) or "it is not in the corpus."
 
+    @cached_property
+    def _words(self) -> str:
+        return f" {' '.join(_spaced(text) for text in self.documents[:SEARCHED_DOCUMENTS])} "
+
     def _nearest(self, name: str) -> str:
         # A cheap first cut keeps difflib from comparing a name with a million others.
         pieces = {piece for word in name.split() for piece in (word[:3], word[-3:])}
@@ -134,11 +141,18 @@ class SeedTally:
         pool = heapq.nsmallest(
             3000, filter(related.search, self.names), key=lambda other: (abs(len(other) - len(name)), other)
         )
-        longer = [other for other in pool if f" {name} " in f" {other} "]
-        nearest = list(dict.fromkeys(get_close_matches(name, pool, n=3, cutoff=0.7) + longer))[:3]
-        if not nearest:
-            return f"nothing like {name!r} is found."
-        return f"the nearest to {name!r}: {', '.join(map(repr, nearest))}."
+        longer = [other for other in pool if re.search(rf"\b{re.escape(name)}\b", other)]
+        nearest = longer[:3] or get_close_matches(name, pool, n=3, cutoff=0.7)
+        listed = ", ".join(map(repr, nearest))
+        if self.documents and f" {_spaced(name)} " in self._words:
+            if longer:
+                return f"{name!r} is found only within {listed}."
+            return f"{name!r} is in the text, but the finder missed, mistyped or could not pair it."
+        return f"the nearest to {name!r}: {listed}." if nearest else f"nothing like {name!r} is found."
+
+
+def _spaced(text: str) -> str:
+    return " ".join(re.findall(r"\w+", fold(text)))
 
 
 def _shown(seed: "Seed") -> str:

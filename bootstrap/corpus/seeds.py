@@ -20,6 +20,7 @@ from bootstrap.corpus.tables import Inputs, Shape, cell_text
 PAIRS = Shape("seeds", ("head", "tail", "label"), (("head", "tail"),))
 PHRASES = Shape("seeds", ("text", "label"), (("text", "label"),))
 ALIASES = Shape("seeds", ("name", "alias"), (("name", "alias"),))
+RELATION_COLUMNS = ("relation", "relationship", "predicate")
 INCOMPATIBLE = ""
 """The label of a pair that is known to have some other relation."""
 
@@ -53,14 +54,14 @@ def read_seeds(inputs: Inputs, given: Any = None) -> Iterator[Seed]:
     relation, groups = task.kind == "relation", task.classes.groups
     spellings = {fold(label): INCOMPATIBLE for label in task.seeds.incompatible if relation}
     spellings |= {fold(label): label for label in groups}
-    if relation and len(task.labels) == 1:
-        spellings["\0"] = task.labels[0]
+    implied = task.labels[0] if relation and len(task.labels) == 1 else ""
     label_of = cache(lambda typed: spellings.get(fold(typed)))
     for table in inputs.tables(PAIRS if relation else PHRASES, task.seeds, given):
         for line, row in table.rows:
+            column = label_column(row, task.seeds)
             head = name_key(cell_text(row["head" if relation else "text"]))
             tail = name_key(cell_text(row["tail"])) if relation else ""
-            typed = cell_text(row.get("label", "\0"))
+            typed = cell_text(row[column]) if column in row else implied
             if not head or (relation and not tail):
                 needed = "a head and a tail" if relation else "a text"
                 raise InputError(
@@ -73,8 +74,15 @@ def read_seeds(inputs: Inputs, given: Any = None) -> Iterator[Seed]:
             yield Seed(head, tail, label)
 
 
+def label_column(row: dict[str, Any], settings: FileSettings) -> str:
+    """A knowledge base's other relations must not pass for the task's only one."""
+    if "label" in row or "label" in settings.columns:
+        return "label"
+    return next((name for name in row if name.lower() in RELATION_COLUMNS), "label")
+
+
 def _unknown_label(typed: str, groups: Sequence[str], relation: bool) -> str:
-    if not typed.strip("\0"):
+    if not typed:
         return f"the seed has no label. Put one of these in a column 'label': {', '.join(groups)}."
     other = (
         " If its pairs never have the task's relations, list it in seeds.incompatible." if relation else ""
@@ -93,8 +101,11 @@ def read_aliases(inputs: Inputs) -> Iterator[tuple[str, str]]:
             yield alias, name
 
 
-def find_seeds(inputs: Inputs, candidates: Sequence[Candidate], given: Any = None) -> FoundSeeds:
-    tally = SeedTally(candidates)
+def find_seeds(
+    inputs: Inputs, candidates: Sequence[Candidate], given: Any = None, documents: Sequence[str] = ()
+) -> FoundSeeds:
+    """``documents`` are the texts in which the candidates were found, to say why a seed has none."""
+    tally = SeedTally(candidates, documents)
     if given is None and not inputs.task.seeds.paths:
         found: list[tuple[int, str, Seed]] = []
     elif inputs.task.kind == "text":

@@ -4,7 +4,10 @@ import csv
 import gzip
 import io
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
+from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 from secrets import token_hex
@@ -14,54 +17,52 @@ from typing import IO, Any, cast
 import orjson
 
 from bootstrap.core.errors import BootstrapError, InputError
+from bootstrap.core.nlp import load_pipeline
 from bootstrap.corpus.files import suffix_of
 from bootstrap.corpus.readers.delimited import FORMULA
 
 Row = Mapping[str, Any]
 BATCH = 10_000
+SHEET_ROWS, CELL_CHARS = 1_048_576, 32_767
+WIDTHS = {"head": 28, "tail": 28, "text": 100, "evidence": 100}
+NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_rows(
-    rows: Iterable[Row], path: Path | str, inputs: Iterable[Path | str] = (), *, min_probability: float = 0
-) -> int:
-    """Write in the format of the suffix, and return the number of rows written.
-
-    ``min_probability`` leaves out rows whose own label is less likely than that.
-    """
+def write_rows(rows: Iterable[Row], path: Path | str, inputs: Iterable[Path | str] = ()) -> int:
+    """Write in the format of the suffix, and return the number of rows written."""
     path = Path(path)
     check_output(path, inputs)
     count = 0
 
-    def kept() -> Iterator[Row]:
+    def counted() -> Iterator[Row]:
         nonlocal count
         for row in rows:
-            if not min_probability or _probability(row) >= min_probability:
-                count += 1
-                yield row
+            count += 1
+            yield row
 
     target = path.resolve()
-    partial = target.with_name(f".{target.name[:100]}.{token_hex(4)}.part")
+    unfinished = target.with_name(f".{target.name[:100]}.{token_hex(4)}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        file = partial.open("xb")
+        file = unfinished.open("xb")
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}. Choose another place.") from error
     try:
         with file:
             if target.exists():
-                partial.chmod(target.stat().st_mode)
+                unfinished.chmod(target.stat().st_mode)
             if path.suffix.lower() == ".gz":
                 with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-                    WRITERS[suffix_of(path)](kept(), cast(IO[bytes], packed))
+                    WRITERS[suffix_of(path)](counted(), cast(IO[bytes], packed))
             else:
-                WRITERS[suffix_of(path)](kept(), file)
+                WRITERS[suffix_of(path)](counted(), file)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        unfinished.replace(target)
     except OSError as error:
         raise BootstrapError(f"{path} was not written: {error}. An earlier file is unchanged.") from error
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)
     return count
 
 
@@ -73,14 +74,6 @@ def check_output(path: Path, inputs: Iterable[Path | str]) -> None:
         raise InputError(f"{path} is not a file. Choose another name for the output.")
     if path.exists() and any(Path(other).exists() and path.samefile(other) for other in inputs):
         raise InputError(f"{path} is one of the inputs. Choose another name for the output.")
-
-
-def _probability(row: Row) -> float:
-    """A relation's two directions count together, as they do at the cut-off."""
-    if "probability" in row:
-        return float(row["probability"])
-    label = row["label"].removesuffix("(e1,e2)").removesuffix("(e2,e1)")
-    return float(sum(row["probabilities"].get(label + way, 0) for way in ("", "(e1,e2)", "(e2,e1)")))
 
 
 def _json(value: Any, option: int = 0) -> bytes:
@@ -101,29 +94,62 @@ def _flat(row: Row) -> dict[str, Any]:
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, list | dict):
-        texts = [item.get("text") if isinstance(item, dict) else item for item in value]
-        sentences = isinstance(value, list) and all(isinstance(text, str) for text in texts)
-        value = "\n".join(map(str, texts)) if sentences else _json(value).decode()
-    if isinstance(value, str) and FORMULA.match(value):
-        return "'" + value
-    return value
+    if not isinstance(value, list | dict):
+        return value
+    texts = [item.get("text") if isinstance(item, dict) else item for item in value]
+    sentences = isinstance(value, list) and all(isinstance(text, str) for text in texts)
+    return "\n".join(map(str, texts)) if sentences else _json(value).decode()
 
 
-def _write_table(rows: Iterator[Row], file: IO[bytes], separator: str) -> None:
-    # A late row may bring a new column, so rows wait on disk until the header is known.
+def _grid(rows: Iterator[Row]) -> Iterator[list[Any]]:
+    """The header, then each row's cells. A late row may bring a new column, so rows wait on disk."""
     names: dict[str, Any] = {}
     with TemporaryFile() as spool:
         for row in rows:
             names.update(flat := _flat(row))
             spool.write(_json(flat, orjson.OPT_APPEND_NEWLINE))
         spool.seek(0)
-        # Without the byte-order mark, Excel takes UTF-8 for the system's code page.
-        text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
-        writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_MINIMAL)
-        writer.writerows([map(_cell, names)] if names else [])
-        writer.writerows([_cell(row.get(name)) for name in names] for row in map(orjson.loads, spool))
-        text.detach()
+        yield from [list(names)] if names else []
+        yield from ([_cell(row.get(name)) for name in names] for row in map(orjson.loads, spool))
+
+
+def _write_delimited(rows: Iterator[Row], file: IO[bytes], separator: str) -> None:
+    # Without the byte-order mark, Excel takes UTF-8 for the system's code page.
+    text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+    csv.writer(text, delimiter=separator).writerows(
+        ["'" + cell if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in cells]
+        for cells in _grid(rows)
+    )
+    text.detach()
+
+
+def _write_excel(rows: Iterator[Row], file: IO[bytes]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2"
+
+    def as_text(text: str) -> Any:
+        cell = WriteOnlyCell(sheet, NOT_XML.sub("\ufffd", text))
+        cell.data_type = "s"  # or openpyxl would take "=1+1" for a formula, and "#N/A" for an error
+        return cell
+
+    with closing(sheet):
+        for line, cells in enumerate(_grid(rows), 1):
+            # openpyxl would cut such a text short, and Excel such a sheet, without a word.
+            if line > SHEET_ROWS or any(isinstance(cell, str) and len(cell) > CELL_CHARS for cell in cells):
+                raise InputError(
+                    f"Row {line:,} does not fit Excel, which holds {SHEET_ROWS:,} rows and "
+                    f"{CELL_CHARS:,} characters in a cell. Write a .csv file."
+                )
+            for column, name in enumerate(cells if line == 1 else (), 1):
+                sheet.column_dimensions[get_column_letter(column)].width = WIDTHS.get(name, 14)
+            sheet.append([as_text(cell) if isinstance(cell, str) else cell for cell in cells])
+    book.save(packed := io.BytesIO())  # a zip file needs to seek, which gzip cannot
+    file.write(packed.getbuffer())
 
 
 def _write_parquet(rows: Iterator[Row], file: IO[bytes]) -> None:
@@ -147,8 +173,6 @@ def _write_docbin(rows: Iterator[Row], file: IO[bytes]) -> None:
     """Probabilities become ``cats``, mentions ``spans``, and the rest ``user_data``."""
     from spacy.tokens import Doc, DocBin
 
-    from bootstrap.core.nlp import load_pipeline
-
     nlp, docs = load_pipeline("blank:xx"), DocBin(["ORTH"], store_user_data=True)
     for row in rows:
         if "text" not in row:
@@ -168,8 +192,9 @@ def _write_docbin(rows: Iterator[Row], file: IO[bytes]) -> None:
 
 WRITERS: dict[str, Callable[[Iterator[Row], IO[bytes]], None]] = {
     "jsonl": _write_jsonl,
-    "csv": lambda rows, file: _write_table(rows, file, ","),
-    "tsv": lambda rows, file: _write_table(rows, file, "\t"),
+    "csv": partial(_write_delimited, separator=","),
+    "tsv": partial(_write_delimited, separator="\t"),
+    "xlsx": _write_excel,
     "parquet": _write_parquet,
     "spacy": _write_docbin,
 }

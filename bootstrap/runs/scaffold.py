@@ -51,7 +51,7 @@ def write_task(
     """Return what the user should know of it. No file is replaced."""
     name = folder.resolve().name or "task"
     if corpus is not None:
-        found = inspect_file(corpus, kind or (seeds and kind_of_seeds(seeds, encoding)), encoding)
+        found = inspect_file(corpus, kind or (kind_of_seeds(seeds, encoding) if seeds else None), encoding)
         if seeds:
             inspect_seeds(seeds, found, encoding)
         files, notes = _for_corpus(name, folder, corpus, seeds, found, labels)

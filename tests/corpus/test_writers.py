@@ -1,11 +1,16 @@
 import csv
 import json
 
+import numpy as np
+import openpyxl
 import pyarrow.parquet as pq
 import pytest
+from support.corpora import relation_task
 
 from bootstrap.core.errors import InputError
 from bootstrap.corpus.writers import BATCH, write_rows
+from bootstrap.runs.outputs import write_output
+from bootstrap.runs.rows import label_probability
 
 
 def table(path):
@@ -41,15 +46,32 @@ def test_parquet_types_a_column_that_starts_empty(tmp_path):
     assert pq.read_table(tmp_path / "o.parquet").to_pylist()[-1] == {"doc_id": "d", "n": 0.5}
 
 
-@pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet", "spacy"])
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "xlsx", "xlsx.gz", "parquet", "spacy"])
 def test_no_rows_make_an_empty_file(tmp_path, suffix):
     assert write_rows([], tmp_path / f"o.{suffix}") == 0
     assert (tmp_path / f"o.{suffix}").exists()
 
 
+def test_text_stays_text_in_a_workbook(tmp_path):
+    texts = ["=1+1", "#N/A", "007", "two\nlines", "bell\x07"]
+    write_rows([{"text": text, "p": 0.5, "new": True} for text in texts], tmp_path / "o.xlsx")
+    header, *rows = openpyxl.load_workbook(tmp_path / "o.xlsx").active
+    assert [cell.value for cell in header] == ["text", "p", "new"]
+    assert [row[0].value for row in rows] == [*texts[:-1], "bell\ufffd"]
+    assert {tuple(cell.data_type for cell in row) for row in rows} == {("s", "n", "b")}
+
+
+def test_a_text_too_long_for_excel_is_not_cut_short(tmp_path):
+    with pytest.raises(InputError, match=r"Row 3 does not fit Excel.*\.csv"):
+        write_rows([{"text": "a" * 32_767}, {"text": "a" * 32_768}], tmp_path / "o.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
 def test_the_filter_counts_both_directions(tmp_path):
-    rows = [{"label": "r(e1,e2)", "probabilities": {"r(e1,e2)": 0.5, "r(e2,e1)": p}} for p in (0.4, 0.1)]
-    assert write_rows(rows, tmp_path / "o.jsonl", min_probability=0.8) == 1
+    classes = relation_task().classes
+    found = label_probability(classes, np.array([[0.1, 0.5, 0.4], [0.4, 0.5, 0.1]]), np.array([1, 1]))
+    rows = [{"label": "causes(e1,e2)", "probability": p} for p in found.tolist()]
+    assert write_output(rows, tmp_path / "o.jsonl", [], min_probability=0.8).labels.total() == 1
     assert json.loads((tmp_path / "o.jsonl").read_text()) == rows[0]
 
 

@@ -51,17 +51,20 @@ class CandidateSettings(Section):
     By default they follow from the other settings and the seeds."""
     terms: dict[str, str] = Field(default_factory=dict)
     """For each type of mention, a file with one term on a line."""
+    inline_terms: dict[str, list[str]] = Field(default_factory=dict)
+    """For each type of mention, the terms themselves. A run moves the lines of the `terms` files here,
+    so that it predicts without them."""
     patterns: list[TokenPattern] = Field(default_factory=list)
     """Token patterns that find mentions."""
     extra_terms: list[str] = Field(default_factory=list)
     """More terms, without a type. Where a run chooses a plain finder, it adds the seeds' names here."""
     head_types: list[str] = Field(default_factory=list)
-    """The types that a relation's head may have. By default, any."""
+    """The types that a relation's head may have. By default they follow from the seeds."""
     tail_types: list[str] = Field(default_factory=list)
-    """The types that a relation's tail may have. By default, any."""
-    max_distance: int = Field(25, ge=0)
+    """The types that a relation's tail may have. By default they follow from the seeds."""
+    max_distance: int = Field(default=25, ge=0)
     """The most tokens between two mentions that make a pair."""
-    max_between: int | None = Field(None, ge=0)
+    max_between: int | None = Field(default=None, ge=0)
     """The most mentions of those types between the two of a pair. By default it follows from the seeds."""
     link: bool = True
     """Whether a surname or abbreviation stands for its full name in the same document."""
@@ -79,9 +82,9 @@ class GoldSettings(FileSettings):
     """A corpus column to take as gold."""
     rename: dict[str, str] = Field(default_factory=dict)
     """The task's label for a label in the gold, such as `{ 1 = "spam" }`. `"*"` is any unknown label."""
-    overlap: float = Field(0.5, gt=0, le=1)
+    overlap: float = Field(default=0.5, gt=0, le=1)
     """The share of their joint length that a gold span and a mention must have in common."""
-    holdout_fraction: float = Field(0.25, ge=0, le=1)
+    holdout_fraction: float = Field(default=0.25, ge=0, le=1)
     """The share of the gold that is kept for metrics alone."""
     holdout_query: str | None = None
     """A read-only SQL query for the holdout's ids. It replaces the fraction."""
@@ -93,17 +96,17 @@ class NlpSettings(Section):
 
 
 class LimitSettings(Section):
-    row_chars: int = Field(20_000_000, ge=1)
+    row_chars: int = Field(default=20_000_000, ge=1)
     """The most characters in one line or record of a file."""
-    document_chars: int = Field(5_000_000, ge=1)
+    document_chars: int = Field(default=5_000_000, ge=1)
     """The most characters in one text."""
-    decompressed_bytes: int = Field(4_000_000_000, ge=1)
+    decompressed_bytes: int = Field(default=4_000_000_000, ge=1)
     """The most bytes that one compressed file may hold."""
-    json_chars: int = Field(500_000_000, ge=1)
+    json_chars: int = Field(default=500_000_000, ge=1)
     """The most characters in a `.json` file, which is read whole. JSON Lines has no such limit."""
-    json_depth: int = Field(64, ge=2, le=500)
+    json_depth: int = Field(default=64, ge=2, le=200)
     """The deepest nesting of JSON lists and objects."""
-    sentence_mentions: int = Field(1000, ge=2)
+    sentence_mentions: int = Field(default=1000, ge=2)
     """The most mentions in one sentence."""
-    query_seconds: float = Field(60, gt=0)
+    query_seconds: float = Field(default=60, gt=0)
     """The longest that `gold.holdout_query` may run."""

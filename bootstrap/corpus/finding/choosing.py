@@ -19,14 +19,9 @@ INNER_WORD = re.compile(r"(?<=[\w,] )[^\W\d_]+")
 SAMPLE_CHARS = 5_000_000
 FEW_NAMES = 2000
 """Up to this many of the seeds' names are mentions wherever they stand. A knowledge base's are too noisy."""
-BETTER = (
-    'For better mentions, set nlp.pipeline = "en_core_web_sm" (`python -m spacy download en_core_web_sm`), '
-    "or list them in candidates.terms."
-)
-DESCRIPTIONS = {
-    "names": f"'names', a plain finder of capitalised words. {BETTER}",
-    "phrases": f"'phrases', a plain finder of content words. {BETTER}",
-}
+PLAIN_FINDERS = {"names": "capitalised words", "phrases": "content words"}
+TRAINED = {"en": "en_core_web_sm", "zh": "zh_core_web_sm", "xx": "xx_ent_wiki_sm"}
+"""spaCy's small pipelines that are not named ``LANGUAGE_core_news_sm``."""
 
 
 def with_candidates(task: Task, **settings: Any) -> Task:
@@ -38,7 +33,8 @@ def choose_finders(task: Task, proper: bool, seed_names: Collection[str] = ()) -
     settings, pipeline = task.candidates, task.nlp.pipeline
     if settings.finders:
         return task
-    if listed := [name for name in ("terms", "patterns") if getattr(settings, name)]:
+    lists = {"terms": settings.inline_terms, "patterns": settings.patterns}
+    if listed := [name for name, entries in lists.items() if entries]:
         return with_candidates(task, finders=listed)
     typed = bool(settings.head_types or settings.tail_types)
     if not is_blank(pipeline) and (proper or typed) and can_assign(pipeline, "doc.ents"):
@@ -66,10 +62,16 @@ def are_proper_names(documents: Sequence[Document], seed_names: Collection[str])
 
 
 def finder_note(task: Task) -> str:
-    finders = task.candidates.finders
-    if len(finders) == 1 and finders[0] in DESCRIPTIONS:
-        return f"Mentions were found by {DESCRIPTIONS[finders[0]]}"
-    return f"Mentions were found by {', '.join(map(repr, finders))}."
+    finders, pipeline = task.candidates.finders, task.nlp.pipeline
+    note = f"Mentions were found by {', '.join(map(repr, finders))}"
+    if len(finders) > 1 or finders[0] not in PLAIN_FINDERS:
+        return f"{note}."
+    language = pipeline.removeprefix("blank:") if is_blank(pipeline) else "en"
+    trained = TRAINED.get(language, f"{language}_core_news_sm")
+    return (
+        f"{note}, a plain finder of {PLAIN_FINDERS[finders[0]]}. For better mentions, set nlp.pipeline = "
+        f'"{trained}" (`python -m spacy download {trained}`), or list them in candidates.terms.'
+    )
 
 
 def choose_types(task: Task, candidates: Sequence[Candidate], seeds: SeedMatches) -> Task:

@@ -18,7 +18,6 @@ from bootstrap.corpus.finding.choosing import (
     finder_note,
     with_candidates,
 )
-from bootstrap.corpus.finding.listed import term_sources
 from bootstrap.corpus.finding.pairs import make_pairs
 from bootstrap.corpus.finding.partitions import SentenceFinder
 from bootstrap.corpus.finding.sentences import Sentence
@@ -41,14 +40,12 @@ def find_candidates(
 ) -> tuple[Task, Found]:
     """The task with every choice filled in, and each document's candidates."""
     task, settings = inputs.task, inputs.task.candidates
-    open_choice = not (settings.finders or settings.terms or settings.patterns)
+    open_choice = not (settings.finders or settings.inline_terms or settings.patterns)
     names = {name for seed in read_seeds(inputs, seeds) for name in seed[:2]} if open_choice else set()
     task = choose_finders(task, open_choice and are_proper_names(documents, names), names)
     if any(document.mentions is None for document in documents):
         inputs.notes.append(finder_note(task))
     sentences = SentenceFinder(task, finders, engine).cached_sentences(documents, progress)
-    for _, source in term_sources(task):
-        inputs.remember(source.path)
     task = _with_usable_types(task, sentences, inputs.notes)
     task, found = _narrowed(task, inputs, seeds, lambda narrower: make_pairs(narrower, documents, sentences))
     count, paired = _count(found), sum(map(bool, found))

@@ -7,13 +7,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bootstrap.core.errors import InputError
+from bootstrap.core.nlp import load_pipeline
 from bootstrap.core.settings.inputs import FileSettings
 from bootstrap.core.settings.task import Task
 from bootstrap.core.sources import MentionFinder, Source
 from bootstrap.corpus.columns import column_key
 from bootstrap.corpus.files import expand, read_lines, suffix_of
+from bootstrap.corpus.finding.choosing import with_candidates
 from bootstrap.corpus.readers.delimited import read_delimited
 from bootstrap.corpus.seeds import name_key
+from bootstrap.corpus.tables import Inputs
 
 if TYPE_CHECKING:
     from spacy.matcher import Matcher
@@ -48,31 +51,37 @@ class Terms:
                     yield Span(doc, first, last + 1, label=meaning[0], kb_id=meaning[1])
 
 
-def term_sources(task: Task) -> Iterator[tuple[str, Source]]:
-    settings = FileSettings(encoding=task.corpus.encoding)
+def with_terms_read(inputs: Inputs) -> Task:
+    """The task with its term lists inside it, where they outlast their files."""
+    task = inputs.task
+    inline, settings = dict(task.candidates.inline_terms), FileSettings(encoding=task.corpus.encoding)
     for kind, pattern in task.candidates.terms.items():
         for path in expand([pattern], task.folder, f"candidates.terms.{kind}"):
-            yield kind, Source(path, "corpus", settings, task.limits, (("term",),))
+            lines = _term_lines(Source(path, "corpus", settings, task.limits, (("term",),)))
+            inline[kind] = [*inline.get(kind, ()), *filter(None, map(str.rstrip, lines))]
+            inputs.remember(path)
+    return with_candidates(task, terms={}, inline_terms=inline) if task.candidates.terms else task
+
+
+def _term_lines(source: Source) -> Iterable[str]:
+    if suffix_of(source.path) != "csv":
+        return read_lines(source)
+    rows = ({column_key(key): cell for key, cell in row.items()} for _, row in read_delimited(source))
+    return (f"{' '.join(row['term'].split())}\t{row.get('name', '')}" for row in rows)
 
 
 def terms(task: Task) -> MentionFinder:
     entries = [
-        (term, kind, name) for kind, source in term_sources(task) for term, name in _read_terms(source)
+        (term.strip(), kind, name.strip())
+        for kind, lines in task.candidates.inline_terms.items()
+        for term, _, name in (line.partition("\t") for line in lines)
+        if name_key(term)
     ]
     if not entries:
         raise InputError(
             'candidates.terms has no term. Name a file for each type: terms = { drug = "drugs.txt" }.'
         )
     return Terms(entries)
-
-
-def _read_terms(source: Source) -> Iterator[tuple[str, str]]:
-    if suffix_of(source.path) == "csv":
-        rows = ({column_key(key): cell for key, cell in row.items()} for _, row in read_delimited(source))
-        pairs = ((row["term"], row.get("name", "")) for row in rows)
-    else:
-        pairs = (line.partition("\t")[::2] for line in read_lines(source))
-    return ((term.strip(), name.strip()) for term, name in pairs if name_key(term))
 
 
 @dataclass
@@ -82,8 +91,6 @@ class Patterns:
     @cached_property
     def matcher(self) -> "Matcher":
         from spacy.matcher import Matcher
-
-        from bootstrap.core.nlp import load_pipeline
 
         matcher = Matcher(load_pipeline(self.task.nlp.pipeline).vocab, validate=True)
         for rule in self.task.candidates.patterns:

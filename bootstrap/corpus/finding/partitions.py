@@ -1,6 +1,6 @@
 """Sends documents to be read, partition by partition, and caches the sentences that come back."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,10 @@ from bootstrap.core.settings.task import Task
 from bootstrap.core.sources import Finder
 from bootstrap.corpus.builtin import candidate_finders
 from bootstrap.corpus.files import fingerprint
-from bootstrap.corpus.finding.listed import Terms, term_sources
+from bootstrap.corpus.finding.listed import Terms
 from bootstrap.corpus.finding.sentences import Sentence, SentenceReader
 from bootstrap.corpus.finding.trained import wanted_amounts
-from bootstrap.corpus.rows import Document
+from bootstrap.corpus.rows import Document, batches
 from bootstrap.engine import Engine
 
 PARTITION_CHARS = 200_000
@@ -52,7 +52,7 @@ class SentenceFinder:
         self, documents: Sequence[Document], progress: Progress = no_progress
     ) -> list[list[Sentence]]:
         found: list[list[Sentence]] = []
-        parts = list(_partitions(documents))
+        parts = [[(d.text, d.mentions) for d in part] for part in batches(documents, PARTITION_CHARS)]
         for part in self.engine.map(self.reader, parts) if self.engine else map(self.reader, parts):
             found += part
             progress("Finding candidates", len(found), len(documents))
@@ -78,23 +78,11 @@ class SentenceFinder:
     def _cache_key(self) -> str:
         task, pipeline = self.task, Path(self.task.nlp.pipeline)
         files = [Path(__file__).with_name(f"{module}.py") for module in READING_CODE]
-        files += [source.path for _, source in term_sources(task)]
         if (pipeline / "meta.json").exists():
             files += sorted(path for path in pipeline.rglob("*") if path.is_file())
         settings = task.candidates.model_dump_json(exclude=PAIRING_SETTINGS), task.corpus.model_dump_json()
         contents = [fingerprint(file) for file in files]
         return digest(pipeline_version(task.nlp.pipeline), settings, sorted(wanted_amounts(task)), contents)
-
-
-def _partitions(documents: Sequence[Document]) -> Iterator[list[tuple[str, list[Mention] | None]]]:
-    part, size = [], 0
-    for document in documents:
-        part.append((document.text, document.mentions))
-        if (size := size + len(document.text)) >= PARTITION_CHARS:
-            yield part
-            part, size = [], 0
-    if part:
-        yield part
 
 
 def _restored(text: str, offset: int, mentions: list[list[Any]], tokens: list[list[int]]) -> Sentence:

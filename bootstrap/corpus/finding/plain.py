@@ -50,6 +50,9 @@ def _is_name(token: "Token", lowercase: set[str], inside: set[str]) -> bool:
     word = token.lower_.rstrip(".")
     if not token.text[0].isupper() or word in TITLES or token.like_url or "(" in word:
         return False
+    if token.is_stop and token.doc.lang_ != "en":
+        # Other languages' stop words include surnames, such as "Groß".
+        return not _opens(token) and token.nbor(-1).is_title and not token.nbor(-1).is_stop
     if token.is_stop or word in CALENDAR:
         # "Will Smith" and "Theresa May" are names; "In May" is not.
         beside = [t for t in token.doc[max(token.i - 1, 0) : token.i + 2] if t.is_title and not t.is_stop]

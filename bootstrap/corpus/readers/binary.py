@@ -14,8 +14,11 @@ from bootstrap.core.errors import InputError, suggest
 from bootstrap.core.nlp import load_pipeline
 from bootstrap.core.sources import Rows, Source
 from bootstrap.corpus.columns import HEADER_ROWS, header_names, is_header, no_header
-from bootstrap.corpus.files import BLOCK, check_unpacked, read_blocks
+from bootstrap.corpus.files import check_unpacked, read_blocks
 from bootstrap.corpus.readers.frames import plain
+
+DEFLATED_PIECE = 1 << 14
+"""zlib expands at most a thousandfold, so a piece of this size is safe to unpack."""
 
 
 @contextmanager
@@ -58,11 +61,18 @@ def read_excel(source: Source) -> Rows:
     with _workbook(source) as book:
         sheet, skip, names = _find_table(source, book)
         for line, cells in enumerate(sheet.iter_rows(min_row=skip + 1, values_only=True), skip + 1):
-            values = [None if isinstance(c, str) and not c.strip() else plain(c) for c in cells]
-            if any(value is not None for value in values):
+            values = list(map(_excel_value, cells))
+            if any(value is not None for value in values) and values[: len(names)] != names:
                 row = dict.fromkeys(names) | dict(zip(names, values, strict=False))
                 extra = enumerate(values[len(names) :], len(names) + 1)
                 yield line, row | {f"column_{at}": value for at, value in extra if value is not None}
+
+
+def _excel_value(cell: Any) -> Any:
+    if not isinstance(cell, str):
+        return plain(cell)
+    # openpyxl leaves Excel's escape for a carriage return in the text.
+    return cell.replace("_x000D_", "\r") if cell.strip() else None
 
 
 def _find_table(source: Source, book: Any) -> tuple[Any, int, list[str]]:
@@ -107,13 +117,11 @@ def read_docbin(source: Source) -> Rows:
     from spacy.tokens import DocBin
 
     with _reading(source, "a spaCy DocBin"):
-        packed, size, unpacker = b"".join(read_blocks(source)), 0, zlib.decompressobj()
-        for start in range(0, len(packed), BLOCK >> 6):
-            check_unpacked(
-                source, size := size + len(unpacker.decompress(packed[start : start + (BLOCK >> 6)]))
-            )
-        docs = DocBin(store_user_data=True).from_bytes(packed).get_docs(load_pipeline("blank:xx").vocab)
-        for number, doc in enumerate(docs, 1):
+        packed, size, unpacker = BytesIO(b"".join(read_blocks(source))), 0, zlib.decompressobj()
+        while piece := packed.read(DEFLATED_PIECE):
+            check_unpacked(source, size := size + len(unpacker.decompress(piece)))
+        docs = DocBin(store_user_data=True).from_bytes(packed.getvalue())
+        for number, doc in enumerate(docs.get_docs(load_pipeline("blank:xx").vocab), 1):
             row = plain({key: value for key, value in doc.user_data.items() if isinstance(key, str)})
             if doc.cats:
                 row.setdefault("label", max(doc.cats, key=doc.cats.__getitem__))

@@ -25,7 +25,7 @@ class Layout(NamedTuple):
 
 
 def separators(source: Source) -> str:
-    return "\t,;|" if suffix_of(source.path) in ("tsv", "tab") else ",;\t|"
+    return "\t,;|" if suffix_of(source.path) == "tsv" else ",;\t|"
 
 
 def split_line(line: str, separator: str) -> list[str]:

@@ -18,6 +18,8 @@ def plain(value: Any) -> Any:
         return float(value) if math.isfinite(value) else None
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
+    if isinstance(value, bytes):  # some writers of Parquet, and some databases, hold text this way
+        return value.decode(errors="replace")
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, Mapping):
