@@ -18,7 +18,7 @@ PENALTIES = {"context": 2.0, "words": 3.0}
 WORDS_ALONE = {"words": 1.0}
 SURER_THAN_VOTES = 1.4
 """The classifier is right more often than the noisy votes that it is checked against."""
-GOLD_WEIGHT, BALANCE, GROWN = 5.0, 0.85, 0.3
+GOLD_WEIGHT, GROWN = 5.0, 0.3
 LARGEST_SHIFT = 0.4
 """How far a class's log odds may move to meet a share that was only estimated from the votes."""
 FEWEST_ROWS, SHARE_ROWS = 3, 10_000
@@ -81,7 +81,7 @@ class TextLearner:
         targets[self.gold_rows] = GOLD_WEIGHT * self.one_hot[training.gold[self.gold_rows]]
         rows = np.union1d(training.order[targets[training.order].sum(1) > 0][:MOST_ROWS], self.gold_rows)
         sizes = targets[rows].sum(0) + 1
-        targets = targets[rows] * (sizes.mean() / sizes) ** BALANCE  # small classes must not starve
+        targets = targets[rows] * (sizes.mean() / sizes)  # small classes must not starve
         penalties = PENALTIES if training.space.projection else WORDS_ALONE
         by_fold = targets[..., None] * training.seen(rows)[:, None]
         linear = fit_logistic(training.points.take(rows), by_fold, penalties, last and last.linear)
@@ -92,7 +92,9 @@ class TextLearner:
         if last:  # holding the first fit's shares keeps any class from spreading through the corpus
             shares = last.shares
         elif not training.shares:
-            shares = _shares_said(sample + _shift_to(shares, sample).clip(-LARGEST_SHIFT, LARGEST_SHIFT))
+            # Where few rows have votes, their shares show how broad the functions are, and little else.
+            most = LARGEST_SHIFT * min((evidence.trust > 0).mean() ** 2 + len(self.gold_rows) / 100, 1)
+            shares = _shares_said(sample + _shift_to(shares, sample).clip(-most, most))
         shift = _shift_to(shares, sample)
         sharpness = self._sharpness(logits + shift, evidence)
         probabilities = softmax(sharpness * (logits + shift))
