@@ -98,13 +98,10 @@ def read_all(reader: CorpusReader, progress: Progress) -> tuple[list[Item], dict
     items: list[Item] = []
     cells: dict[int, Any] = {}
     ids: set[str] = set()
-    unnamed: dict[str, list[int]] = defaultdict(list)
     for item, cell, table, line in reader.items():
-        if not item.id:
-            unnamed[content_id(item)].append(len(items))
-        elif item.id in ids:
+        if item.id in ids:
             raise duplicate_id(item.id, table.where(line), _first_place(reader, item.id))
-        else:
+        if item.id:
             ids.add(item.id)
         if cell is not None:
             cells[len(items)] = cell
@@ -119,6 +116,15 @@ def read_all(reader: CorpusReader, progress: Progress) -> tuple[list[Item], dict
             'The corpus is one text. For a text on each line, set corpus.format = "lines".'
         )
     progress("Reading", len(items), len(items))
+    _number_unnamed(items, cells, ids)
+    return items, {items[at].id: cell for at, cell in cells.items()}
+
+
+def _number_unnamed(items: list[Item], cells: dict[int, Any], ids: set[str]) -> None:
+    unnamed: dict[str, list[int]] = defaultdict(list)
+    for at, item in enumerate(items):
+        if not item.id:
+            unnamed[content_id(item)].append(at)
 
     def content(at: int) -> str:
         x = items[at]
@@ -132,7 +138,6 @@ def read_all(reader: CorpusReader, progress: Progress) -> tuple[list[Item], dict
             while (numbered := f"{name}-{count + 1}" if count else name) in ids:
                 count += 1
             items[at].id, count = numbered, count + 1
-    return items, {items[at].id: cell for at, cell in cells.items()}
 
 
 def _first_place(reader: CorpusReader, name: str) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -17,6 +17,8 @@ from bootstrap.corpus.files import expand, fingerprint, short_names, suffix_of
 from bootstrap.corpus.readers.frames import read_memory
 from bootstrap.corpus.readers.sql import database_url, read_query
 
+WITHOUT_LINES = ("json", "wrench", "xlsx", "parquet", "spacy")
+
 
 class Shape(NamedTuple):
     """The columns that mean something in a kind of table, and the sets of them that make it usable."""
@@ -24,7 +26,6 @@ class Shape(NamedTuple):
     section: str
     known: tuple[str, ...]
     headers: tuple[tuple[str, ...], ...]
-    required: tuple[str, ...] = ()
 
 
 class Table(NamedTuple):
@@ -50,33 +51,42 @@ class Inputs:
 
     def tables(self, shape: Shape, settings: FileSettings, given: Any = None) -> Iterator[Table]:
         """The tables that the settings name, or else ``given``: a path, a DataFrame or a list of rows."""
-        own = _own_names(shape, settings)
+        own, required = _own_names(shape, settings), []
+        tables: Iterable[Table]
         if given is None:
             # The task's own files must have the columns that it names; new rows may use the usual names.
-            needed = {name for header in shape.headers for name in header}
-            shape = shape._replace(required=tuple(name for name in own if name in needed and own[name]))
-        if given is not None and not isinstance(given, str | os.PathLike):
+            required = [name for name in own if own[name] and any(name in names for names in shape.headers)]
+            tables = chain(self._files(shape, settings, own, None), self._query(settings))
+        elif isinstance(given, str | os.PathLike):
+            tables = self._files(shape, settings, own, os.fspath(given))
+        else:
             name = f"the {shape.section} given"
             rows = read_memory(given, name, own.get("text", "text"))
-            yield _renamed(Table(name, "row", self._hashed(shape.section, rows)), shape, own)
-            return
-        folder = self.task.folder if given is None else Path()
-        patterns = settings.paths if given is None else [os.fspath(given)]
-        paths = expand(patterns, folder, f"{shape.section}.paths" if given is None else shape.section)
+            tables = [Table(name, "row", self._hashed(shape.section, rows))]
+        for table in tables:
+            yield table._replace(rows=_renamed(table, shape, own, required))
+
+    def _files(
+        self, shape: Shape, settings: FileSettings, own: Mapping[str, str], given: str | None
+    ) -> Iterator[Table]:
+        if given is None:
+            paths = expand(settings.paths, folder := self.task.folder, f"{shape.section}.paths")
+        else:
+            paths = expand([given], folder := Path(), shape.section)
         headers = tuple(tuple(own.get(name, name) for name in header) for header in shape.headers)
         for path, name in zip(paths, short_names(paths, folder), strict=True):
             source = Source(path, shape.section, settings, self.task.limits, headers + shape.headers, name)
             if given is not None and self._is_other_format(source):
                 source = replace(source, settings=settings.model_copy(update={"format": None, "names": []}))
             kind = self.format_of(source)
-            unit = "row" if kind in ("json", "wrench", "xlsx", "parquet", "spacy") else "line"
-            yield _renamed(Table(str(path), unit, self._read(kind, source)), shape, own)
+            yield Table(str(path), "row" if kind in WITHOUT_LINES else "line", self._read(kind, source))
             self.remember(path)
-        if given is None and isinstance(settings, CorpusSettings) and settings.query:
-            url = database_url(settings.database, folder)
+
+    def _query(self, settings: FileSettings) -> Iterator[Table]:
+        if isinstance(settings, CorpusSettings) and settings.query:
+            url = database_url(settings.database, self.task.folder)
             self.paths += [Path(str(url.database))] if url.get_backend_name() == "sqlite" else []
-            rows = self._hashed("corpus.query", read_query(url, settings.query))
-            yield _renamed(Table("corpus.query", "row", rows), shape, own)
+            yield Table("corpus.query", "row", self._hashed("corpus.query", read_query(url, settings.query)))
 
     def _read(self, kind: str, source: Source) -> Rows:
         rows = iter(self.readers[kind](source))
@@ -87,19 +97,15 @@ class Inputs:
         return ()
 
     def remember(self, path: Path) -> None:
-        if (
-            self.for_run
-            and (name := Path(os.path.relpath(path, self.task.folder)).as_posix()) not in self.fingerprints
-        ):
+        name = Path(os.path.relpath(path, self.task.folder)).as_posix()
+        if self.for_run and name not in self.fingerprints:
             self.paths.append(path)
             self.fingerprints[name] = fingerprint(path)
 
     def _is_other_format(self, source: Source) -> bool:
         """New rows often come in another kind of file than the task's own, which its settings describe."""
-        own = {suffix_of(Path(pattern)) for pattern in source.settings.paths}
-        return bool(own) and suffix_of(source.path) in self.readers.keys() - own - (
-            {"txt"} if "" in own else set()
-        )
+        own = {suffix_of(Path(pattern)) or "txt" for pattern in source.settings.paths}
+        return bool(own) and suffix_of(source.path) in self.readers.keys() - own
 
     def _hashed(self, name: str, rows: Rows) -> Rows:
         """Fingerprint rows that have no file, as they pass."""
@@ -134,19 +140,18 @@ def _own_names(shape: Shape, settings: FileSettings) -> dict[str, str]:
     return ({} if text_column == "text" else {"text": text_column}) | settings.columns
 
 
-def _renamed(table: Table, shape: Shape, own: Mapping[str, str]) -> Table:
-    def rows() -> Rows:
-        plans: dict[tuple[str, ...], Sequence[str] | None] = {}
-        for line, row in table.rows:
-            if (names := tuple(row)) not in plans:
-                plans[names] = _plan(names, shape, own, table.where(line))
-            plan = plans[names]
-            yield line, row if plan is None else dict(zip(plan, row.values(), strict=True))
-
-    return table._replace(rows=rows())
+def _renamed(table: Table, shape: Shape, own: Mapping[str, str], required: Sequence[str]) -> Rows:
+    plans: dict[tuple[str, ...], Sequence[str] | None] = {}
+    for line, row in table.rows:
+        if (names := tuple(row)) not in plans:
+            plans[names] = _plan(names, shape, own, required, table.where(line))
+        plan = plans[names]
+        yield line, row if plan is None else dict(zip(plan, row.values(), strict=True))
 
 
-def _plan(names: tuple[str, ...], shape: Shape, own: Mapping[str, str], where: str) -> list[str] | None:
+def _plan(
+    names: tuple[str, ...], shape: Shape, own: Mapping[str, str], required: Sequence[str], where: str
+) -> list[str] | None:
     """The task's name for each column, or None where nothing changes."""
     keys = [column_key(name) for name in names]
     mapped = {
@@ -160,7 +165,7 @@ def _plan(names: tuple[str, ...], shape: Shape, own: Mapping[str, str], where: s
             plan.append(f"original_{key}")
         else:
             plan.append(key if key in shape.known else str(name).strip())
-    if absent := [own[name] for name in shape.required if name not in mapped.values()]:
+    if absent := [own[name] for name in required if name not in mapped.values()]:
         raise no_header(where, shape.section, [absent], names)
     if not any(set(header) <= set(plan) for header in shape.headers):
         headers = [[own.get(name, name) for name in header] for header in shape.headers]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -27,6 +28,7 @@ from bootstrap.corpus.tables import Inputs
 from bootstrap.engine import Engine
 
 Found = list[list[Candidate]]
+PairsOf = Callable[[Task], Found]
 ENOUGH_SEEDS = 10
 
 
@@ -47,7 +49,8 @@ def find_candidates(
         inputs.notes.append(finder_note(task))
     sentences = SentenceFinder(task, finders, engine).cached_sentences(documents, progress)
     task = _with_usable_types(task, sentences, inputs.notes)
-    task, found = _narrowed(task, inputs, seeds, lambda narrower: make_pairs(narrower, documents, sentences))
+    pairs_of = partial(make_pairs, documents=documents, sentences=sentences)
+    task, found = _narrowed(task, inputs, seeds, pairs_of)
     count, paired = _count(found), sum(map(bool, found))
     inputs.notes.append(f"{count:,} candidates come from {paired:,} of {len(documents):,} documents.")
     if not task.corpus.unescape and any("\\n" in d.text and "\n" not in d.text for d in documents):
@@ -55,9 +58,7 @@ def find_candidates(
     return task, found
 
 
-def _narrowed(
-    task: Task, inputs: Inputs, seeds: Any, pairs_of: Callable[[Task], Found]
-) -> tuple[Task, Found]:
+def _narrowed(task: Task, inputs: Inputs, seeds: Any, pairs_of: PairsOf) -> tuple[Task, Found]:
     """Leave out the kinds of pair that the seeds never are. Most pairs in raw text are of those kinds."""
     found = pairs_of(task)
     every = list(chain.from_iterable(found))
@@ -70,25 +71,26 @@ def _narrowed(
             f"The seeds pair {' or '.join(chosen.head_types)} with {' or '.join(chosen.tail_types)}, so "
             f"{left_out:,} other pairs are left out. To choose, set candidates.head_types and tail_types."
         )
-    settings = task.candidates
-    alike = set(map(fold, settings.head_types)) == set(map(fold, settings.tail_types))
     true = task.classes.positive[matches.labels]
-    seeds_of = [
-        (every[row].id, seed) for row, seed in zip(matches.rows[true], matches.seeds[true], strict=True)
-    ]
-    if (
-        settings.max_between is not None
-        or not alike
-        or (total := len({s for _, s in seeds_of})) < ENOUGH_SEEDS
-    ):
+    seeded = [(every[row].id, s) for row, s in zip(matches.rows[true], matches.seeds[true], strict=True)]
+    return _nearer(task, found, seeded, pairs_of, inputs.notes)
+
+
+def _nearer(
+    task: Task, found: Found, seeded: list[tuple[str, int]], pairs_of: PairsOf, notes: list[str]
+) -> tuple[Task, Found]:
+    """Choose ``max_between``. ``seeded`` holds each match of a true seed: a candidate's id, and the seed."""
+    settings, total = task.candidates, len({seed for _, seed in seeded})
+    alike = set(map(fold, settings.head_types)) == set(map(fold, settings.tail_types))
+    if settings.max_between is not None or not alike or total < ENOUGH_SEEDS:
         return task, found
     for most in 0, 1, 2:
         near = pairs_of(narrower := with_candidates(task, max_between=most))
         ids = {x.id for x in chain.from_iterable(near)}
-        kept = len({seed for name, seed in seeds_of if name in ids})
+        kept = len({seed for name, seed in seeded if name in ids})
         # Where little would be saved, the risk of losing facts is not worth taking.
         if kept >= 0.9 * total and _count(near) < 0.8 * _count(found):
-            inputs.notes.append(
+            notes.append(
                 f"{kept:,} of {total:,} seeds are found with at most {most} mentions between them, so "
                 f"{_count(found) - _count(near):,} pairs with more are left out. "
                 "To choose, set candidates.max_between."

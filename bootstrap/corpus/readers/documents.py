@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from bootstrap.core.errors import InputError
 from bootstrap.core.sources import Rows, Source
@@ -13,6 +13,15 @@ from bootstrap.corpus.readers.delimited import read_delimited
 
 SEMEVAL_SENTENCE = re.compile(r'([^\t"]+?)\s+"(.*<e[12]>.*)"')
 PUBTATOR_TEXT = re.compile(r"([^\s|]+)\|([ta])\|(.*)", re.DOTALL)
+
+
+class Abstract(NamedTuple):
+    """A PubTator document. ``records`` are its mentions and relations, each with its line."""
+
+    line: int
+    id: str
+    texts: list[str]
+    records: list[tuple[int, list[str]]]
 
 
 def text_layout(source: Source) -> str:
@@ -96,18 +105,18 @@ def read_pubtator(source: Source) -> Rows:
         yield start, {"id": name, "text": text, "mentions": mentions or None, "label": facts}
 
 
-def _pubtator_documents(source: Source) -> Iterator[tuple[int, str, list[str], list[tuple[int, list[str]]]]]:
-    document: tuple[int, str, list[str], list[tuple[int, list[str]]]] | None = None
+def _pubtator_documents(source: Source) -> Iterator[Abstract]:
+    document = None
     for line, text in enumerate(read_lines(source), 1):
         if not text.strip():
             continue
         if part := PUBTATOR_TEXT.fullmatch(text.rstrip("\r\n")):
-            if document is None or part[2] == "t" or part[1] != document[1]:
+            if document is None or part[2] == "t" or part[1] != document.id:
                 yield from [document] if document else []
-                document = line, part[1], [], []
-            document[2].append(part[3])
-        elif document and (fields := text.strip().split("\t"))[0] == document[1]:
-            document[3].append((line, fields))
+                document = Abstract(line, part[1], [], [])
+            document.texts.append(part[3])
+        elif document and (fields := text.strip().split("\t"))[0] == document.id:
+            document.records.append((line, fields))
         else:
             raise InputError(f"{source.path}, line {line}: expected `ID|t|title` before this. Mend the line.")
     yield from [document] if document else []
