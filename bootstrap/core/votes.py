@@ -35,6 +35,13 @@ class Votes:
     def __len__(self) -> int:
         return int(self.matrix.shape[0])
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), len(self.functions)
+
+    def __repr__(self) -> str:
+        return f"<Votes: {self.matrix.nnz:,} from {len(self.functions)} functions on {len(self):,} rows>"
+
     def cast(self, function: int) -> tuple[Ints, Ints]:
         """The rows on which one function voted, and its label numbers for them."""
         span = slice(*self.matrix.indptr[function : function + 2])

@@ -200,7 +200,9 @@ def test_a_class_that_nothing_votes_for_takes_the_rows_without_votes():
     rows, truth = text_rows()
     rule = bootstrap.keywords("spam", ["prize", "winner", "cash", "offer"], "spam")
     ready = prepared(rows, [], None, [rule], kind="text", labels=["ham", "spam"])
-    said = labels_of(ready, fit(ready))
+    said = labels_of(ready, result := fit(ready))
+    assert "Nothing votes for ham" in result.iteration.unreliable
+    assert {truth[name] for name in promoted(ready, result)} == {"spam"}
     assert np.mean([said[name] == label for name, label in truth.items()]) > 0.9
 
 

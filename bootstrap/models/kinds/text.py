@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bootstrap.core.arrays import Floats, Ints
+from bootstrap.core.arrays import Bools, Floats, Ints
 from bootstrap.core.iteration import Scores
 from bootstrap.core.settings.fitting import LoopSettings
 from bootstrap.core.votes import Votes
@@ -21,7 +21,7 @@ SURER_THAN_VOTES = 1.4
 GOLD_WEIGHT, GROWN = 5.0, 0.3
 LARGEST_SHIFT = 0.4
 """How far a class's log odds may move to meet a share that was only estimated from the votes."""
-FEWEST_ROWS, SHARE_ROWS = 3, 10_000
+FEWEST_ROWS, ENOUGH_GOLD, SHARE_ROWS = 3, 20, 10_000
 MOST_ROWS = 50_000
 """The classifier learns from a sample of this many rows, and all the gold."""
 
@@ -110,7 +110,8 @@ class TextLearner:
     def _sharpness(self, logits: Floats, evidence: Evidence) -> float:
         """Calibration without gold: how sure the classifier must be to agree best with held-back votes."""
         order = self.training.order
-        if not len(rows := order[evidence.trust[order] > 0][:SHARE_ROWS]):
+        rows = order[evidence.trust[order] > 0][:SHARE_ROWS]
+        if not len(rows) or len(np.unique(evidence.lift[rows].argmax(1))) < logits.shape[1]:
             return 1.0
         choices = np.geomspace(0.5, 8, 13)
         fits = [
@@ -128,9 +129,15 @@ class TextLearner:
         """Rows without votes are left out, unless there is a class that nothing speaks for."""
         voted = evidence.trust > 0
         targets = _beyond(evidence.probabilities, shares) * voted[:, None]
-        if voted.any() and (unspoken := (evidence.lift.max(0) <= 0) | ~targets.any(0)).any():
+        if (unspoken := self._unspoken(evidence)).any():
             targets[~voted] = unspoken / unspoken.sum()
         return targets
+
+    def _unspoken(self, evidence: Evidence) -> Bools:
+        """The classes that no vote speaks for, in a task that has votes, and too little gold to stand in."""
+        gold = self.one_hot[self.training.gold[self.gold_rows]].sum(0)
+        favoured = np.bincount(evidence.lift[evidence.trust > 0].argmax(1), minlength=len(gold)) > 0
+        return np.asarray(~favoured & favoured.any() & (gold < ENOUGH_GOLD))
 
     def seed_recall(self, said: Ints) -> tuple[None, int]:
         return None, 0
@@ -149,6 +156,13 @@ class TextLearner:
                 f"Fewer than {FEWEST_ROWS} rows have a vote or a gold label for {', '.join(thin)}. "
                 "Add seed words, rules or gold for each class.",
                 promote=len(names) - len(thin) > 1,
+            )
+        if (unspoken := self._unspoken(evidence)).any() and not self.training.shares:
+            return Doubt(
+                f"Nothing votes for {', '.join(np.array(names)[unspoken])}, so rows without votes stand in for "
+                "it, and other classes' rows may be among them. None is promoted to it. "
+                "Add seed words, a rule or gold for it, or state the shares in class_balance.",
+                promote=~unspoken,
             )
         return None
 
