@@ -159,8 +159,8 @@ class TextLearner:
             )
         if (unspoken := self._unspoken(evidence)).any() and not self.training.shares:
             return Doubt(
-                f"Nothing votes for {', '.join(np.array(names)[unspoken])}, so rows without votes stand in for "
-                "it, and other classes' rows may be among them. None is promoted to it. "
+                f"Nothing votes for {', '.join(np.array(names)[unspoken])}, so rows without votes stand in "
+                "for it, and other classes' rows may be among them. None is promoted to it. "
                 "Add seed words, a rule or gold for it, or state the shares in class_balance.",
                 promote=~unspoken,
             )
