@@ -197,3 +197,15 @@ def test_improve_says_where_the_votes_and_the_model_disagree(tmp_path):
     queues.run.iteration.model_scores.probabilities[-12:] = [0, 1]
     reasons = {q.reason for q in queues.standing("improve", 200).questions if q.id.startswith("x")}
     assert "The votes say ham, and the model spam." in reasons
+
+
+def test_the_label_model_learns_only_from_the_rows_asked_at_random(tmp_path):
+    rules = [{"name": label, "label": label, "keywords": words[:5]} for label, words in WORDS.items()]
+    queues = queues_after_run(text_task(tmp_path, rules=rules))
+    wrong = {name: "ham" if label == "spam" else "spam" for name, label in text_rows()[1].items()}
+    asked, weights = queues.standing("improve", 40).questions, [queues.run.iteration.function_weights]
+    for random in (False, True):
+        queues.answer("improve", {q.id: wrong[q.id] for q in asked if ("random" in q.reason) == random})
+        weights.append(queues_after_run(tmp_path).run.iteration.function_weights)
+    before, picked, by_lot = (sum(w for name, w in each.items() if name in WORDS) for each in weights)
+    assert picked == pytest.approx(before, rel=0.1) and by_lot < 0.7 * before

@@ -12,10 +12,7 @@ STEPS = 60
 
 
 def correct(fit: Fit, gold: Gold) -> Fit:
-    """Logistic regression on the gold, with the fit from the votes as its prior.
-
-    It models the label given the votes, so gold picked for being disputed does not mislead it.
-    """
+    """Logistic regression on the gold, with the fit from the votes as its prior."""
     (x, counts), (m, k, _) = gold.patterns, fit.weights.shape
     weights = fit.weights - fit.weights.mean(2, keepdims=True)
     owners = np.arange(weights.size), np.arange(m).repeat(k * k)

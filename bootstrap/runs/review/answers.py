@@ -105,7 +105,7 @@ def find_rows(answers: Sequence[ReviewLabel], candidates: Sequence[Candidate]) -
 def asked_at_random(candidates: Sequence[Candidate]) -> Bools:
     """Which rows Improve asks about only by lot, so that a text task's label model gets a fair sample."""
     texts = np.array([x.e1 is None for x in candidates], bool)
-    return texts & (draw((fold(x.text) for x in candidates), 0, "improve") < BY_LOT)
+    return np.asarray(texts & (draw((fold(x.text) for x in candidates), 0, "improve") < BY_LOT))
 
 
 def audit_weights(answers: Sequence[ReviewLabel]) -> Floats:
