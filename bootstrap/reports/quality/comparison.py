@@ -10,6 +10,15 @@ from bootstrap.reports.document import Block, Cell, Document, Note, Section, Tab
 from bootstrap.reports.quality.parts import METRIC_TITLES, READING, metrics_table, profile_table
 from bootstrap.reports.terminal import UNDEFINED, counted, number
 
+LISTED = 20
+
+
+def _setting(value: Any) -> str:
+    """A run's term lists are among its settings, and may be very long."""
+    if isinstance(value, list) and len(value) > LISTED:
+        return f"{_setting(value[:3])} and {len(value) - 3:,} more"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
 
 def describe_comparison(found: Comparison) -> Document:
     names = [f"Run {run}" for run in found.runs]
@@ -24,7 +33,7 @@ def describe_comparison(found: Comparison) -> Document:
             "Settings",
             "Setting",
             found.settings,
-            lambda v: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False),
+            _setting,
         ),
         differing("Inputs", "Fingerprint of", found.inputs, lambda v: v[:8]),
         differing("Functions", "Votes of", found.functions, number),
