@@ -28,7 +28,7 @@ DIRECTION = {"context": 0.4, "roles": 1, "words": 0.1, "paths": 0.2, "role words
 """Each view's part in the two scores."""
 FIRST_PENALTY, ANCHOR_PENALTY, GROWN_PENALTY = 0.6, 0.1, 0.0005
 """The first two are divided by the number of labels. Once neighbours smooth the noise, less is needed."""
-GROWN_HOLDS, GROWN_DIRECTION, NEIGHBOURS = 0.35, 0.7, 0.6
+GROWN_HOLDS, GROWN_DIRECTION, NEIGHBOURS = 0.5, 0.7, 0.6
 """At a full step, the parts of a score that come from the last iteration and not from the labels."""
 CONTRAST, RIVALS, ERRORS = 0.35, 2.0, 2.5
 """How far the anchor leans away from all that is believed, from other relations' seeds, and from errors."""

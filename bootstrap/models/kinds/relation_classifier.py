@@ -94,9 +94,9 @@ def share_out(holds: Floats) -> Floats:
     """A candidate has one class, so relations compete for it, and the strongest claim takes the most."""
     if holds.shape[1] == 1:
         return holds
-    odds = holds / (1 - holds + 1e-6) + 1e-9
-    total = odds.sum(1, keepdims=True)
-    return np.asarray(odds**2 / (odds**2).sum(1, keepdims=True) * total / (1 + total))
+    claims = (holds / (1.001 - holds)) ** 2 + 1e-12
+    any_holds = 1 - (1 - holds).prod(1, keepdims=True)
+    return np.asarray(claims / claims.sum(1, keepdims=True) * any_holds.clip(max=0.995))
 
 
 def spread_over_classes(classes: Classes, holds: Floats, forward: Floats) -> Floats:
