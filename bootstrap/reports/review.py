@@ -18,9 +18,12 @@ TITLES: dict[QueueName, str] = {"improve": "Improve", "audit": "Audit", "audit-f
 PURPOSES: dict[QueueName, str] = {
     "improve": "These rows would teach the model most. The next run trains on your answers.",
     "audit": "A random sample that measures the run. Nothing trains on it, and you can stop at any point.",
-    "audit-facts": "A random sample of pairs. Give the relation that any of the sentences states.",
+    "audit-facts": "A random sample of new pairs. Give the relation that any of the sentences states.",
 }
-EXHAUSTED = "The queue is empty: every row is labelled, or shares a document with the other side's labels."
+EXHAUSTED = (
+    "This queue has no row left. Improve and Audit never share a document or text, "
+    "so each can ask about only its part of the corpus."
+)
 _STYLES = {"e1": "bold cyan", "e2": "bold magenta"}
 
 

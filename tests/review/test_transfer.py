@@ -22,7 +22,7 @@ def reviewed(tmp_path):
     return queues
 
 
-@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet", "xlsx"])
 def test_another_store_goes_on_where_the_first_stopped(suffix, reviewed, tmp_path):
     file, db = tmp_path / f"labels.{suffix}", tmp_path / "other.db"
     first = queues_after_run(tmp_path)

@@ -109,11 +109,13 @@ def test_limits_on_bodies_and_rows(client, monkeypatch):
 
 
 def test_too_many_requests_wait_and_a_stalled_one_loses_its_place(client, monkeypatch):
-    monkeypatch.setattr(limits, "REQUESTS", 1)
     monkeypatch.setattr(limits, "BODY_SECONDS", 2)
     with socket.create_connection(("127.0.0.1", client.base_url.port), 60) as stalled:
-        stalled.sendall(f"POST {PREDICT} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n".encode())
-        wait_until(lambda: client.get("/tasks").status_code == 429, 10)
+        head = f"POST {PREDICT} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\nExpect: 100-continue"
+        stalled.sendall(f"{head}\r\n\r\n".encode())
+        assert b" 100 " in stalled.recv(100)  # The server now waits for the body.
+        monkeypatch.setattr(limits, "REQUESTS", 1)
+        assert client.get("/tasks").status_code == 429
         assert client.get("/health").status_code == 200
         assert b" 408 " in stalled.recv(100)
     wait_until(lambda: client.get("/tasks").status_code == 200, 10)

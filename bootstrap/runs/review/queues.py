@@ -137,7 +137,7 @@ class Queues:
         open_units = units.within(self._sides.audit, showable)
         open_units[[unit for unit in units.find(own) if unit is not None]] = False
         for unit, weight in self._samplers[queue].draws(open_units, len(own)):
-            yield _Draw(units.shown(unit, showable), weight)
+            yield _Draw(units.shown(unit, showable), round(weight, 4))  # Digits that a spreadsheet keeps.
 
     def _taught(self, labels: Mapping[int, str], answers: Sequence[ReviewLabel]) -> Iterator[ReviewLabel]:
         """Any row may be taught that is no part of the holdout, also one that the queue did not offer."""

@@ -59,7 +59,7 @@ def export_labels(workspace: Workspace, path: str | Path) -> int:
     if not (answers := workspace.store.labels(task.name)):
         raise InputError(f"{task.name} has no review labels in {workspace.store.name}. Check --db.")
     if suffix_of(path) == "spacy":
-        raise InputError(f"{path}: write labels as .csv, .tsv, .jsonl or .parquet.")
+        raise InputError(f"{path}: write labels as .csv, .tsv, .xlsx, .jsonl or .parquet.")
     return write_rows(label_rows(answers), path, inputs_of(None, task))
 
 
