@@ -28,8 +28,10 @@ DIRECTION = {"context": 0.4, "roles": 1, "words": 0.1, "paths": 0.2, "role words
 """Each view's part in the two scores."""
 FIRST_PENALTY, ANCHOR_PENALTY, GROWN_PENALTY = 0.6, 0.1, 0.0005
 """The first two are divided by the number of labels. Once neighbours smooth the noise, less is needed."""
-GROWN_HOLDS, GROWN_DIRECTION, NEIGHBOURS = 0.5, 0.7, 0.6
+GROWN_HOLDS, GROWN_DIRECTION, NEIGHBOURS = 0.35, 0.7, 0.6
 """At a full step, the parts of a score that come from the last iteration and not from the labels."""
+GROWN_AMONG_RIVALS = 0.5
+"""Relations that compete keep each other from drifting, so they may grow further."""
 CONTRAST, RIVALS, ERRORS = 0.35, 2.0, 2.5
 """How far the anchor leans away from all that is believed, from other relations' seeds, and from errors."""
 COMMON = 0.08
@@ -85,7 +87,8 @@ class RelationLearner:
         # What is believed of a rare relation is mostly its look-alikes, so it takes smaller steps.
         common = (column_means(last.probabilities).mean(1, keepdims=True) / COMMON).clip(max=1)
         grown_holds, grown_direction = self._grow(evidence, last)
-        holds = _mix(holds, grown_holds, GROWN_HOLDS * step * common)
+        growth = GROWN_HOLDS if len(common) == 1 else GROWN_AMONG_RIVALS
+        holds = _mix(holds, grown_holds, growth * step * common)
         direction = _mix(direction, grown_direction, GROWN_DIRECTION * step * common)
         if (reference := self.training.space.reference) is None:
             return self._conclude(holds, direction, None, voted)
