@@ -173,6 +173,8 @@ def _next_steps(run: StoredRun) -> Iterator[tuple[str, str, str]]:
         yield "Save the labels", "export", "--out labels.csv"
     if len(run.holdout.rows):
         yield "See how far to trust this run", "report", ""
+    elif run.task.kind == "relation" and run.candidates[0].doc_id:
+        yield "Label a random sample, to measure how many facts are right", "review", "--queue audit-facts"
     else:
         yield "Label a random sample, to measure precision and recall", "review", "--queue audit"
     if run.record.unreliable or run.stop.reason in ("harm", "no_signal"):

@@ -21,6 +21,8 @@ _SCALARS = (
     "positive_share",
     "churn",
     "change",
+    "held_back",
+    "step",
     "disagreement",
     "unreliable",
 )
@@ -38,7 +40,7 @@ class Known(NamedTuple):
 def pack_known(known: Known) -> memoryview:
     """All but the candidates, which have blobs of their own."""
     seeds, holdout = known.dataset.seeds, known.holdout
-    numbers = {"gold": known.dataset.gold, "file_order": known.file_order}
+    numbers = {"gold": known.dataset.gold, "picked": known.dataset.picked, "file_order": known.file_order}
     numbers |= {"seed_rows": seeds.rows, "seed_labels": seeds.labels, "seeds": seeds.seeds}
     numbers |= {"holdout_rows": holdout.rows, "holdout_labels": holdout.labels}
     arrays: dict[str, Any] = {name: np.asarray(array, np.int32) for name, array in numbers.items()}
@@ -55,7 +57,7 @@ def unpack_known(data: bytes, classes: Classes, candidates: Sequence[Candidate])
     holdout = Holdout(
         arrays["holdout_rows"], arrays["holdout_labels"], arrays.get("holdout_weights"), rest["missed"]
     )
-    dataset = Dataset(classes, candidates, seeds, arrays["gold"])
+    dataset = Dataset(classes, candidates, seeds, arrays["gold"], arrays["picked"].tolist())
     return Known(dataset, holdout, arrays["file_order"], frozenset(map(tuple, rest["pairs"])))
 
 

@@ -90,9 +90,9 @@ class Experiment:
         used, numbers = np.unique(seeds.seeds[inside], return_inverse=True)
         places = np.searchsorted(rows, seeds.rows[inside])
         matches = SeedMatches(places, seeds.labels[inside], numbers, [seeds.keys[at] for at in used])
-        dataset = Dataset(
-            self.dataset.classes, [candidates[row] for row in rows.tolist()], matches, gold[rows]
-        )
+        picked = np.flatnonzero(np.isin(rows, self.dataset.picked)).tolist()
+        kept = [candidates[row] for row in rows.tolist()]
+        dataset = Dataset(self.dataset.classes, kept, matches, gold[rows], picked)
         # A costly function is not asked again: its answers in the run count as fixed votes.
         revoters = [r for r in cast_votes(self.task, self.plugins, []).revoters if not isinstance(r, Costly)]
         fixed = [name for name in self.votes.functions if name not in {revoter.name for revoter in revoters}]
