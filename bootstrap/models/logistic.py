@@ -29,6 +29,7 @@ def fit_logistic(
     targets = targets.astype(np.float32)
     views = {name: points.views[name] for name in penalties if name in points.views}
     shape, weight = targets.shape[1:], targets.sum(1, keepdims=True)
+    outputs = shape[0] * shape[1]
     ends = list(accumulate(x.shape[1] for x in views.values()))
     penalty = np.concatenate([*(np.full(x.shape[1], penalties[n]) for n, x in views.items()), [1e-3]])
     penalty = penalty.astype(np.float32)[:, None]
@@ -41,12 +42,12 @@ def fit_logistic(
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         p = softmax(unpack(flat)(points))
-        error = (p * weight - targets).reshape(points.n_rows, -1)
+        error = (p * weight - targets).reshape(points.n_rows, outputs)
         gradient = np.vstack([*(x.T @ error for x in views.values()), error.sum(0)])
         shrink = penalty * flat
         return float(np.vdot(shrink, flat) / 2 - np.vdot(targets, np.log(p + 1e-30))), gradient + shrink
 
-    flat = np.zeros((len(penalty), targets[0].size), np.float32)
+    flat = np.zeros((len(penalty), outputs), np.float32)
     if start:
         flat = np.concatenate([*(start.weights[name] for name in views), start.bias[None]]).reshape(
             flat.shape
