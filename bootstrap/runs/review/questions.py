@@ -30,18 +30,29 @@ class Question(Record):
 
 
 def question(classes: Classes, shown: Sequence[Candidate], reason: str | None = None) -> Question:
-    first, keys = shown[0], iter(_KEYS)
+    first, keys = shown[0], _keys(classes.names)
     texts = [example(x) for x in shown]
     for at, x in enumerate(shown):
         if x.e1 and first.e1 and x.e1.key != first.e1.key:
             texts[at] = texts[at].model_copy(update={"spans": texts[at].spans[::-1]})
     choices = tuple(
-        Choice(
-            key="0" if name == NONE else next(keys, None), label=name, reading=_reading(classes, at, first)
-        )
+        Choice(key=keys[at], label=name, reading=_reading(classes, at, first))
         for at, name in enumerate(classes.names)
     )
     return Question(id=first.id, texts=tuple(texts), choices=choices, reason=reason)
+
+
+def _keys(names: Sequence[str]) -> list[str | None]:
+    """A label that is a digit is its own key: pressing 1 must not answer "0".
+
+    >>> _keys(["none", "a"]), _keys(["0", "1"]), _keys(["other", "2", "1", "none", "0"])
+    (['0', '1'], ['0', '1'], ['3', '2', '1', '4', '0'])
+    """
+    own = {name: name for name in names if name in set(digits)}
+    if "0" not in own:
+        own[NONE] = "0"
+    free = (key for key in _KEYS if key not in own)
+    return [own.get(name) or next(free, None) for name in names]
 
 
 def _reading(classes: Classes, label: int, x: Candidate) -> str:
