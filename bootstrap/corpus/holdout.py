@@ -1,9 +1,10 @@
 """Splits the gold into training labels and the holdout, without looking at any label."""
 
+import re
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 from bootstrap.core.arrays import ABSTAIN, Ints
 from bootstrap.core.candidate import Candidate
 from bootstrap.core.classes import NONE
-from bootstrap.core.dataset import Holdout
+from bootstrap.core.dataset import Holdout, copy_key
 from bootstrap.core.errors import InputError
 from bootstrap.core.hashing import draw
 from bootstrap.core.settings.task import Task
@@ -78,12 +79,31 @@ def split_gold(gold: Gold, reviewed: Reviewed, notes: list[str]) -> tuple[Ints, 
             for row in leaks:
                 del training[row]
 
+    notes += _training_notes(task, candidates, training)
     places = {name: at for at, name in enumerate(task.classes.names)}
     labels = np.full(len(candidates), ABSTAIN)
     labels[list(training)] = [places[label] for label in training.values()]
     out = sorted(held)
     weights = np.array([reviewed.weights.get(row, 1.0) for row in out]) if reviewed.weights else None
     return labels, Holdout(np.array(out, int), np.array([places[held[r]] for r in out], int), weights, missed)
+
+
+def _training_notes(task: Task, candidates: Sequence[Candidate], labels: Mapping[int, str]) -> Iterator[str]:
+    if task.kind == "relation" and labels and NONE not in labels.values():
+        yield (
+            "No gold row to train on is none, so the gold cannot show where a relation ends. "
+            "Add rows labelled none, or give these pairs as seeds."
+        )
+    first: dict[str, int] = {}
+    for row in sorted(labels):
+        x = candidates[row]
+        other = first.setdefault(copy_key(x), row)
+        if labels[other] != labels[row]:
+            yield (
+                f"Copies of a text differ in their gold, such as {candidates[other].id!r} ({labels[other]}) "
+                f"and {x.id!r} ({labels[row]}). The model learns only the first. Make them agree."
+            )
+            return
 
 
 def ties_of(x: Candidate) -> list[str]:
@@ -124,10 +144,19 @@ def _choose_groups(ties: Sequence[Sequence[str]], fraction: float, random_seed: 
     return [group in chosen for group in groups]
 
 
+def _sql_type(ids: Iterable[str | None]) -> str:
+    """Ids that are all plain whole numbers compare as numbers: as text, 100 would be less than 30."""
+    whole = re.compile(r"0|-?[1-9][0-9]{0,17}").fullmatch
+    return "INTEGER" if all(name is None or whole(name) for name in ids) else "TEXT"
+
+
 def _query_ids(task: Task, query: str, candidates: Sequence[Candidate]) -> set[str]:
     """Run the query on a copy of the candidates in memory, which it may only read."""
     with closing(sqlite3.connect(":memory:")) as database:
-        database.execute("CREATE TABLE candidates (id TEXT, doc_id TEXT, text TEXT, e1 TEXT, e2 TEXT)")
+        of_id, of_doc = _sql_type(x.id for x in candidates), _sql_type(x.doc_id for x in candidates)
+        database.execute(
+            f"CREATE TABLE candidates (id {of_id}, doc_id {of_doc}, text TEXT, e1 TEXT, e2 TEXT)"
+        )
         rows = ((x.id, x.doc_id, x.text, x.e1 and x.e1.text, x.e2 and x.e2.text) for x in candidates)
         database.executemany("INSERT INTO candidates VALUES (?, ?, ?, ?, ?)", rows)
         deadline = time.monotonic() + task.limits.query_seconds

@@ -183,3 +183,32 @@ def test_gold_from_one_document_cannot_be_split_and_says_so():
 def test_one_label_for_a_whole_document_is_refused():
     with pytest.raises(InputError, match="one label cannot describe every pair"):
         load_corpus(relation_task(gold={"column": "label"}), source=[STORY[0] | {"label": "causes"}])
+
+
+def test_copies_whose_gold_differs_are_named():
+    copy = {"id": "z", "text": "TEXT 0", "label": "ham"}
+    assert not load([*ROWS, copy], holdout_fraction=0).notes
+    (note,) = load([*ROWS, copy | {"label": "spam"}], holdout_fraction=0).notes
+    assert "'r00' (ham) and 'z' (spam)" in note
+
+
+@pytest.mark.parametrize("negatives", [0, 1])
+def test_relation_gold_without_a_none_is_remarked_on(negatives):
+    task = relation_task(gold={"column": "label", "holdout_fraction": 0})
+    labels = [task.classes.names[1]] * 3 + ["none"] * negatives
+    rows = [{"text": f"a b {n}", "e1": [0, 1], "e2": [2, 3], "label": y} for n, y in enumerate(labels)]
+    notes = load_corpus(task, source=rows).notes
+    assert any("Add rows labelled none" in note for note in notes) == (not negatives)
+
+
+@pytest.mark.parametrize("where", ["id < 3", "doc_id < 3", "id IN ('0', '1', '2')"])
+def test_a_query_compares_whole_number_ids_as_numbers(where):
+    rows = [row | {"id": n, "doc_id": n} for n, row in enumerate(ROWS)]
+    loaded = load(rows, holdout_query=f"SELECT id FROM candidates WHERE {where}")
+    assert held_out(loaded).keys() == {"0", "1", "2"}
+
+
+def test_a_query_keeps_ids_with_leading_zeros_as_text():
+    rows = [row | {"id": f"{n:03}"} for n, row in enumerate(ROWS)]
+    loaded = load(rows, holdout_query="SELECT id FROM candidates WHERE id = '007'")
+    assert held_out(loaded).keys() == {"007"}

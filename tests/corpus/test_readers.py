@@ -110,7 +110,7 @@ def test_ways_to_give_mentions(tmp_path, name, content):
 def test_pubtator_facts_are_gold_for_its_listed_mentions(tmp_path):
     loaded = load_file(tmp_path, "c.txt", PUBTATOR, relation_task, labels=["cid"], gold=ALL_GOLD)
     assert training(loaded) == {"1-0-11": "cid(e1,e2)"}
-    assert "1 gold pairs match no candidate" in loaded.notes[-1]
+    assert "1 gold pairs match no candidate" in " ".join(loaded.notes)
     with pytest.raises(InputError, match=r"line 4: the text at .* is ' ras', not 'rash'"):
         load_file(tmp_path, "c.txt", PUBTATOR.replace("11\t15", "10\t14"), relation_task)
 
