@@ -79,12 +79,18 @@ def _as_meant(settings: Any, table: type[BaseModel]) -> Any:
             meant[name] = _as_meant(value, inner)
         elif annotation == list[str] and not isinstance(value, dict):
             items = value if isinstance(value, list | tuple) else [value]
-            meant[name] = [
-                str(item) if type(item) is int or isinstance(item, Path) else item for item in items
-            ]
+            meant[name] = list(map(_as_text, items))
+        elif annotation == dict[str, str] and isinstance(value, dict):
+            meant[name] = {_as_text(key): _as_text(item) for key, item in value.items()}
+        elif annotation is str:
+            meant[name] = _as_text(value)
         elif isinstance(value, str) and fold(value) in get_args(annotation):
             meant[name] = fold(value)
     return meant
+
+
+def _as_text(value: Any) -> Any:
+    return str(value) if type(value) is int or isinstance(value, Path) else value
 
 
 def _all_keys(table: type[BaseModel] = Task, prefix: str = "") -> Iterator[str]:

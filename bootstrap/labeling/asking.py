@@ -93,6 +93,8 @@ class Asker:
             raise self._not_a_label(function, f"votes {_show(label)}") from None
 
     def place(self, label: object) -> int:
+        if is_whole(label):  # it can only name a label such as "1", never a place among the labels
+            label = str(label)
         if not isinstance(label, str):
             raise InputError("not text")
         for relation in self.classes.symmetric:
@@ -103,6 +105,10 @@ class Asker:
     def _not_a_label(self, function: Function, deed: str) -> InputError:
         allowed = ", ".join(map(repr, self.classes.vote_names))
         return InputError(f"{function.title} {deed}. A vote is one of {allowed}; None abstains.")
+
+
+def is_whole(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
 
 
 def _distinct(answers: Sequence[Any]) -> Sequence[Any]:

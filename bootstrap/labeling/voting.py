@@ -21,7 +21,7 @@ from bootstrap.core.votes import Votes
 from bootstrap.engine import Engine
 from bootstrap.hooks.loading import Plugins
 from bootstrap.labeling.applier import vote
-from bootstrap.labeling.asking import FAILED, Asker
+from bootstrap.labeling.asking import FAILED, Asker, is_whole
 from bootstrap.labeling.frames import to_candidates
 from bootstrap.labeling.functions import AdaptiveFunction, CostlyFunction, Function
 from bootstrap.labeling.gathering import AnyFunction, Converter, gather, with_cache_key
@@ -137,6 +137,8 @@ def apply(
 
 def task_for(candidates: Sequence[Candidate], labels: Sequence[str], **settings: Any) -> Task:
     """A task for functions that are used without one. Its kind is that of the candidates."""
+    if not isinstance(labels, str):
+        labels = [str(label) if is_whole(label) else label for label in labels]
     if isinstance(labels, str) or not labels or not all(isinstance(label, str) for label in labels):
         raise InputError(f'labels must be a list of names, such as ["ham", "spam"], not {labels!r}.')
     pairs = bool(candidates and candidates[0].e1)

@@ -161,3 +161,7 @@ def test_settings_lose_their_passwords_and_keep_their_rules():
     settings = {"corpus": {"database": "mysql://db/x?password=abc"}, "plugin": {"kb": {"password": "abc"}}}
     assert "abc" not in str(kept := without_passwords(settings | {"rules": rules}))
     assert kept["rules"] == rules
+
+
+def test_no_encoder_may_be_typed_as_python_spells_it():
+    assert load_task("causality", ["features.encoder=None"]).features.encoder == "none"

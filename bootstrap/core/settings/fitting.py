@@ -1,6 +1,6 @@
 """Settings for features, the loop and the calibrator."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from bootstrap.core.settings.section import Section
 
@@ -12,6 +12,11 @@ class FeatureSettings(Section):
     """How many of the encoder's layers run."""
     revision: str | None = None
     """The encoder's revision on the hub. A run stores the one that it used."""
+
+    @field_validator("encoder")
+    @classmethod
+    def _none_in_any_case(cls, encoder: str) -> str:
+        return "none" if encoder.lower() == "none" else encoder
 
 
 class LoopSettings(Section):
