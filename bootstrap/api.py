@@ -64,8 +64,10 @@ class Run:
         """
         frame = _frame(self._predictor.predict(data, cutoff))
         one_each = self.task.kind == "text" or "e1_source" not in frame
-        if isinstance(data, pd.DataFrame | pd.Series) and len(data) == len(frame) and one_each:
-            frame.index = data.index
+        if isinstance(data, pd.DataFrame | pd.Series) and one_each:
+            read = data if len(data) == len(frame) else data.dropna(how="all")  # empty rows are skipped
+            if len(read) == len(frame):
+                frame.index = read.index
         return frame
 
     def labels(self, *, cutoff: float | None = None) -> pd.DataFrame:

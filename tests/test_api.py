@@ -99,3 +99,56 @@ def test_a_task_file_takes_overrides(tmp_path):
 def test_wrong_arguments_are_input_errors(arguments, message):
     with pytest.raises(bootstrap.InputError, match=message):
         bootstrap.run(**arguments)
+
+
+def test_a_corpus_whose_votes_teach_nothing_runs_and_is_unreliable():
+    rule = bootstrap.keywords("hello", ["hello"], "ham")
+    run = bootstrap.run(
+        corpus=["hello"] * 5, functions=[rule], labels=["ham", "spam"], settings=WORDS_ONLY, quiet=True
+    )
+    assert run.unreliable and not run.metrics.promoted.any()
+    assert run.predict(["hello"]).probability.between(0, 1).all()
+
+
+def test_a_whole_number_names_its_label_and_is_never_a_place():
+    def stars(x):
+        return 5 if "good" in x.text else None
+
+    functions = [stars, bootstrap.regex("bad", "bad", 1)]
+    votes = bootstrap.apply(functions, ["good", "bad"], labels=[5, 1])
+    assert votes.to_numpy().tolist() == [[0, -1], [-1, 1]]
+    with pytest.raises(bootstrap.InputError, match="A vote is one of '5', '1'"):
+        bootstrap.apply([bootstrap.regex("bad", "bad", 0)], ["bad"], labels=[5, 1])
+
+
+def test_a_task_s_rules_and_renamed_gold_may_give_labels_as_numbers():
+    rows, truth = text_rows(40)
+    rules = [
+        {"name": "cash", "keywords": ["cash"], "label": 1},
+        {"name": "us", "regex": "mother", "label": 0},
+    ]
+    run = bootstrap.run(
+        corpus=rows,
+        labels=[0, 1],
+        gold=[{"id": name, "label": label} for name, label in truth.items()],
+        settings=WORDS_ONLY | {"rules": rules, "gold.rename": {"ham": 0, "spam": 1}},
+        quiet=True,
+    )
+    assert list(run.labels().label) == ["0", "1"] * 20
+
+
+def test_missing_values_among_gold_numbers_are_rows_without_gold():
+    votes = bootstrap.apply([bootstrap.regex("a", "a", "spam")], ["a"] * 3, labels=["ham", "spam"])
+    row = bootstrap.analyze(votes, pd.Series([1, None, 0])).iloc[0]
+    assert (row.precision, row.precision_count) == (0.5, 2)
+
+
+@pytest.mark.parametrize("shape", [pd.Series, pd.Series.to_frame])
+def test_predictions_stay_beside_their_texts_after_an_empty_row(mail, shape):
+    texts = pd.Series([None, "claim your cash prize", "dinner with mother"], [7, 8, 9], name="text")
+    assert mail.predict(shape(texts)).label[[8, 9]].tolist() == ["spam", "ham"]
+
+
+def test_a_row_without_columns_is_told_to_add_text(mail):
+    with pytest.raises(bootstrap.InputError, match=r"has no column 'text'\. Add it\."):
+        mail.predict([{}])

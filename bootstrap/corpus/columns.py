@@ -39,7 +39,7 @@ def no_header(
     spare = [name[:40] for key, name in keys.items() if key and key not in map(column_key, nearest)][:20]
     seen_names = ", ".join(map(repr, spare))
     if section == "corpus":
-        advice = f"Set corpus.text_column to one of: {seen_names}."
+        advice = f"Set corpus.text_column to one of: {seen_names}." if spare else "Add it."
     elif len(spare) >= len(missing) and {"id", "head", "tail", "label", "text"}.issuperset(missing):
         example = ", ".join(f'{ours} = "{theirs}"' for ours, theirs in zip(missing, spare, strict=False))
         advice = f"Say which of {seen_names} is which under [{section}], as in columns = {{ {example} }}."

@@ -43,6 +43,8 @@ def read_memory(table: Any, name: str, text_column: str) -> Rows:
         raise InputError(f"{name} must be a path, a DataFrame or a list of rows, not {type(table).__name__}.")
     for number, item in enumerate(table, 1):
         if not isinstance(item, str | Mapping):
+            if plain(item) is None:  # an empty row, as in a DataFrame
+                continue
             raise InputError(
                 f"{name}, row {number}: a row must be a text or a dict, not {type(item).__name__}."
             )

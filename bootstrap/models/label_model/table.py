@@ -55,6 +55,8 @@ def class_numbers(y: ArrayLike, name: str, n_rows: int, n_classes: int, labels: 
         if unknown := sorted({v for v in values.tolist() if isinstance(v, str) and v not in places}):
             raise InputError(f"{name} holds {unknown[0]!r}, but the labels are: {', '.join(labels)}.")
         values = [places.get(v, v) if v == v else -1 for v in values.tolist()]  # NaN is unequal to itself
+    elif values.dtype.kind == "f":
+        values = np.where(np.isnan(values), -1, values)
     numbers = whole_numbers(values, name, 1)
     if len(numbers) != n_rows:
         raise InputError(f"{name} has {len(numbers)} labels for {n_rows} rows. Use -1 for a row without one.")
