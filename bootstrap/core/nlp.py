@@ -20,10 +20,10 @@ def load_pipeline(pipeline: str) -> "Language":
     try:
         return _with_fast_products(spacy.load(pipeline))
     except (OSError, ImportError) as error:
-        raise InputError(
-            f"nlp.pipeline: spaCy cannot load {pipeline!r}. "
-            f"Install it with `python -m spacy download {pipeline}`, or use `blank:en`."
-        ) from error
+        advice = f"Install it with `python -m spacy download {pipeline}`, or use `blank:en`."
+        if is_blank(pipeline):  # there is nothing to download: the code is wrong, or its tokenizer is absent
+            advice = f"{error} Use a language's code, as in `blank:fr`, or `blank:xx` for any language."
+        raise InputError(f"nlp.pipeline: spaCy cannot load {pipeline!r}. {advice}") from error
 
 
 def _with_fast_products(nlp: "Language") -> "Language":

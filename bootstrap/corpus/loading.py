@@ -168,7 +168,7 @@ def stream_candidates(
         yield from (joined[start : start + CHUNK] for start in range(0, len(joined), CHUNK))
     if notes is not None:
         notes += inputs.notes + (
-            [f"{barren:,} texts have no pair of mentions, so no prediction."] if barren else []
+            [f"Texts without a pair of mentions, and so without a prediction: {barren:,}."] if barren else []
         )
 
 

@@ -57,7 +57,7 @@ class CorpusReader:
                     empty, first_empty = empty + 1, first_empty or table.where(line)
                 yield item, cell, table, line
         if empty:
-            self.inputs.notes.append(f"{empty:,} rows have no text; the first is {first_empty}.")
+            self.inputs.notes.append(f"Rows without text: {empty:,}. The first is {first_empty}.")
         if self.inputs.for_run and seen:
             self._check_columns(seen, gold_columns)
 

@@ -34,6 +34,7 @@ def describe_iterations(summaries: Sequence[IterationSummary], *, metrics: bool 
     if metrics and summaries and (final := summaries[-1].final):
         columns |= {head: [number(getattr(s, name)) for s in summaries] for head, name in _METRICS.items()}
         rows, f1 = counted(final.accuracy.count, "holdout row"), number(final.f1.value)
+        f1 = "undefined" if final.f1.value is None else f1
         remarks.insert(0, f"Metrics are the final model's, on {rows}; F1 is {f1}{_ends(final.f1, number)}.")
     elif summaries and not summaries[-1].final:
         remarks.append("Precision, recall and calibration need holdout labels.")

@@ -95,6 +95,7 @@ def test_a_task_with_no_supervision_is_refused(tmp_path):
     ("setting", "words"),
     [
         ("plugins=[absent]", "pip install"),
+        ("nlp.pipeline=blank:french", "as in `blank:fr`"),
         ("nlp.pipeline=xx_absent_sm", "spacy download xx_absent_sm"),
         ("label_model=absent", "majority"),
     ],

@@ -56,7 +56,7 @@ def test_a_task_with_given_spans_can_predict_raw_text():
     assert (x.e1.text, x.e2.text, notes) == (
         "Frost",
         "cracks",
-        ["1 texts have no pair of mentions, so no prediction."],
+        ["Texts without a pair of mentions, and so without a prediction: 1."],
     )
 
 
