@@ -11,6 +11,15 @@ from bootstrap.core.errors import InputError
 
 _TASK_HELP = "A task file, its folder, or the name of a starter task."
 
+
+def _keep_output_for_json(ctx: typer.Context, asked: bool) -> bool:
+    if asked:
+        from bootstrap.reports.terminal import only_json
+
+        ctx.find_root().with_resource(only_json())  # only the root is closed after a usage error
+    return asked
+
+
 TaskArgument = Annotated[str, typer.Argument(metavar="TASK", help=_TASK_HELP, show_default=False)]
 DbOption = Annotated[
     str | None,
@@ -33,7 +42,9 @@ ReadingOption = Annotated[
         "--set", metavar="KEY=VALUE", help="How to read the new file, as in corpus.text_column=body."
     ),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
+JsonOption = Annotated[
+    bool, typer.Option("--json", callback=_keep_output_for_json, help="Print JSON in place of tables.")
+]
 
 init = typer.Typer(help="Write a working task folder, or an installable plugin.", no_args_is_help=True)
 """The `init` group, to which more than one module adds a command."""

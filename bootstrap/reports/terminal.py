@@ -3,8 +3,10 @@
 import json
 import re
 import sys
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
+from typing import Any, TextIO
 
 from rich import box
 from rich.console import Console, Group, JustifyMethod
@@ -14,6 +16,7 @@ from rich.text import Text
 UNDEFINED = "-"
 # Control codes, line separators, overrides of the writing direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_json_stream: ContextVar[TextIO] = ContextVar("json_stream")
 
 
 class _Console(Console):
@@ -93,10 +96,22 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+@contextmanager
+def only_json() -> Iterator[None]:
+    """Keep standard output for ``print_json``. All else, such as a plugin's prints, joins the messages."""
+    token = _json_stream.set(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _json_stream.reset(token)
+
+
 def print_json(value: Any) -> None:
     """Write what `--json` asks for. It is ASCII, so no text in it can reach the terminal as a code."""
-    sys.stdout.write(json.dumps(value, indent=2, default=_plain) + "\n")
-    sys.stdout.flush()
+    stream = _json_stream.get(sys.stdout)
+    stream.write(json.dumps(value, indent=2, default=_plain) + "\n")
+    stream.flush()
 
 
 def _plain(value: Any) -> Any:

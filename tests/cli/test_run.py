@@ -185,3 +185,12 @@ def test_commands_import_only_what_they_need(tmp_path):
     assert imported_by("--help") & (heavy | {"typer", "numpy", "sqlalchemy"}) == {"typer"}
     assert imported_by("run", task := text_task(tmp_path)) & (heavy | {"numpy"}) == {"numpy"}
     assert imported_by("runs", task) & (heavy | {"sqlalchemy", "numpy"}) == {"sqlalchemy"}
+
+
+def test_a_plugin_s_prints_stay_out_of_the_json(tmp_path):
+    task = text_task(tmp_path, plugins=["noisy.py"])
+    source = "import bootstrap\n@bootstrap.labeling_function\ndef noisy(x):\n    print('looking')\n"
+    (task / "noisy.py").write_text(source)
+    for command in (["run"], ["functions", "analyze"]):
+        result = invoke(*command, task, "--json")
+        assert json.loads(result.stdout) and "looking" in result.stderr
