@@ -100,6 +100,14 @@ def with_gold(case: Case, draw: random.Random, count: int = 200) -> Case:
     return replace(case, gold=[{"id": row["id"], "label": case.truth[row["id"]]} for row in rows])
 
 
+def with_balanced_gold(case: Case, draw: random.Random) -> Case:
+    sides = (
+        [row for row in case.train if (case.truth[row["id"]] == "none") == side] for side in (True, False)
+    )
+    rows = [row for side in sides for row in draw.sample(side, 50)]
+    return replace(case, gold=[{"id": row["id"], "label": case.truth[row["id"]]} for row in rows])
+
+
 def with_function(case: Case, draw: random.Random, precision: float | None) -> Case:
     """A function with this precision and 30% recall, or one that votes as often at random."""
     true = [row["id"] for row in case.train if case.truth[row["id"]] != "none"]
@@ -184,6 +192,7 @@ VARIANTS: dict[str, dict[str, Variant]] = {
     "relation": {
         "plain": lambda case, draw: with_seeds(case, draw, 20),
         "gold": lambda case, draw: with_gold(with_seeds(case, draw, 20), draw),
+        "balanced-gold": lambda case, draw: with_balanced_gold(with_seeds(case, draw, 20), draw),
         "5-seeds": lambda case, draw: with_seeds(case, draw, 5),
         "100-seeds": lambda case, draw: with_seeds(case, draw, 100),
         "typical-seeds": lambda case, draw: with_seeds(case, draw, 20, typical=True),

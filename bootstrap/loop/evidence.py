@@ -9,13 +9,11 @@ from bootstrap.core.arrays import Floats, Ints
 from bootstrap.core.classes import Classes
 from bootstrap.core.protocols import VoteModelFactory
 from bootstrap.core.votes import Votes
-from bootstrap.models.kinds.training import Evidence, Learner, Training
+from bootstrap.models.kinds.training import UNFAIR, Evidence, Learner, Training
 from bootstrap.models.logistic import sigmoid
 
 LEAST_TRUST = 0.05
 """A function trusted less than this is left out of the label model."""
-UNFAIR = 3.5
-"""In standard errors."""
 NEW_EVIDENCE = 0.5
 """The classifier learned from the votes, so only this part of what they say is news to it."""
 

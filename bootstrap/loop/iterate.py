@@ -172,7 +172,11 @@ class _Loop:
         return iteration, model
 
     def _calibrate(self, fit: Fit, doubt: Doubt | None) -> tuple[FinalModel, Floats]:
-        training, settings, probabilities = self.training, self.task.calibration, fit.scores.probabilities
+        training, settings, probabilities = (
+            self.learner.training,
+            self.task.calibration,
+            fit.scores.probabilities,
+        )
         model = FinalModel(
             training.classes,
             training.space,

@@ -286,3 +286,36 @@ def test_balanced_gold_does_not_make_a_rare_class_common():
     gold = {row["id"]: truth[row["id"]] for row in rows[:120]}
     last = fit(prepared(rows, [], gold, rules, kind="text", labels=["ham", "spam"])).iteration
     assert last.label_probabilities[:, 1].mean() == pytest.approx(100 / 1100, abs=0.04)
+
+
+def test_gold_of_true_rows_alone_does_not_make_every_row_true(tmp_path):
+    rng, words = random.Random(0), [f"word{n}" for n in range(200)]
+    corpus, truth = [], {str(n): "none" if n % 5 else FORWARD for n in range(400)}
+    for name, label in truth.items():
+        verb = f"{'cause' if label == FORWARD else 'other'}{rng.randrange(8 if label == FORWARD else 100)}"
+        corpus.append(pair_row(name, rng.choice(words), f"{verb} {rng.choice(words)}", rng.choice(words)))
+    gold = dict([item for item in truth.items() if item[1] != "none"][:40])
+    run = bootstrap.run(
+        corpus=corpus,
+        labels=["causes"],
+        gold=[{"id": name, "label": label} for name, label in gold.items()],
+        settings={"features.encoder": "none", "gold.holdout_fraction": 0},
+        db=tmp_path / "store.db",
+        quiet=True,
+    )
+    rows = run.labels()
+    assert (rows.label == rows.id.map(truth)).mean() > 0.85
+
+
+def test_balanced_gold_does_not_make_a_relation_common():
+    rows, truth = relation_rows(1000)
+    sides = ([name for name, label in truth.items() if (label == "none") == side] for side in (True, False))
+    for gold, is_sample in [
+        ([name for side in sides for name in side[:50]], False),
+        (list(truth)[:100], True),
+    ]:
+        ready = prepared(rows, [], {name: truth[name] for name in gold})
+        training = make_training(
+            ready.task, ready.dataset, ready.features, Copies.of(ready.dataset), linked=True
+        )
+        assert len(RelationLearner(training, ready.task.loop).training.calibration_rows) == 100 * is_sample

@@ -1,5 +1,6 @@
 """Fits a relation task. docs/method.md explains each step."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from bootstrap.models.kinds.relation_labels import Labels
 from bootstrap.models.kinds.relation_trust import (
     MOST_WORTH,
     doubt_about,
+    gold_is_sample,
     seed_signal,
     trust_in_functions,
     votes_as_targets,
@@ -53,6 +55,8 @@ class RelationLearner:
     def __init__(self, training: Training, settings: LoopSettings) -> None:
         self.training, self.settings = training, settings
         self.labels, self.ridge = Labels(training), Ridge(training.points)
+        if not gold_is_sample(training, self._from_seeds[0].scores):
+            self.training = self.labels.training = replace(training, gold_is_sample=False)
         self._weighed: tuple[Evidence, Floats] | None = None
 
     @cached_property

@@ -21,9 +21,9 @@ def fit_curves(labels: Labels, scores: Floats, voted: Floats, signal: Floats) ->
     training = labels.training
     held_back, gold = labels.held_back(scores), training.calibration_rows
     on_gold, truth = training.unseen_values(scores, gold), labels.truth(gold)
-    curves = []
+    examples, curves = labels.is_seed | (not training.gold_is_sample), []
     for at, name in enumerate(training.classes.labels):
-        own, votes = labels.is_seed & (labels.relation == at), voted[:, at]
+        own, votes = examples & (labels.relation == at), voted[:, at]
         seeds = histogram(held_back[own], labels.share[own])
         if len(rows := np.flatnonzero(votes)):
             missing = min(max(VOTES_AS_SEEDS - labels.counts[at], 0) / votes.sum(), 1)

@@ -7,7 +7,7 @@ import numpy as np
 from bootstrap.core.arrays import Floats
 from bootstrap.core.votes import Votes
 from bootstrap.models.kinds.relation_labels import Labels
-from bootstrap.models.kinds.training import Doubt, Evidence
+from bootstrap.models.kinds.training import UNFAIR, Doubt, Evidence, Training
 
 SEED_SCORE, SEED_SCORE_WEIGHT = 1.0, 3
 """What held-back seeds usually score, and how many seeds that expectation is worth."""
@@ -34,7 +34,7 @@ def doubt_about(labels: Labels, signal: Floats, votes: Floats, probabilities: Fl
             promote=~weak,
             go_on=not (by_seeds & (signal < NO_SIGNAL)).all(),
         )
-    if len(labels.gold_rows) >= ENOUGH_GOLD:
+    if training.gold_is_sample and len(labels.gold_rows) >= ENOUGH_GOLD:
         return None
     rare = classes.by_group(probabilities)[:, 1:].mean(0) < RAREST
     rare &= labels.counts < 20
@@ -46,6 +46,15 @@ def doubt_about(labels: Labels, signal: Floats, votes: Floats, probabilities: Fl
             "or state its share in class_balance."
         )
     return None
+
+
+def gold_is_sample(training: Training, scores: Floats) -> bool:
+    """Gold that is balanced, or only true rows, is a list of examples: it scores far above the corpus."""
+    rows = np.setdiff1d(np.flatnonzero(training.gold >= 0), training.picked)
+    if not len(rows):
+        return True
+    standard_errors = training.unseen_values(scores, rows).mean(0) * np.sqrt(len(rows))
+    return bool((training.gold == 0).any() and standard_errors.max() < UNFAIR)
 
 
 def seed_signal(labels: Labels, holds: Floats, direction: Floats) -> Floats:

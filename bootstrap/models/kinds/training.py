@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from bootstrap.models.kinds.text import TextClassifier
 
 FOLDS = 5
+UNFAIR = 4.0
+"""Gold that lies this many standard errors from the corpus was chosen, not drawn."""
 CALIBRATION_FOLD = FOLDS
 """The fold of the gold rows that no fit sees."""
 
@@ -35,6 +37,8 @@ class Training:
     """The gold rows that were chosen for being hard."""
     seeds: SeedMatches
     shares: Mapping[str, float]
+    gold_is_sample: bool = True
+    """False where the gold was chosen by its labels, and so says nothing of how common they are."""
 
     def __len__(self) -> int:
         return self.points.n_rows
@@ -51,6 +55,8 @@ class Training:
     @property
     def calibration_rows(self) -> Ints:
         """The gold set aside for the calibrator or, where gold is scarce, all of it."""
+        if not self.gold_is_sample:
+            return np.zeros(0, int)
         aside = np.flatnonzero(self.fold == CALIBRATION_FOLD)
         return aside if len(aside) else np.flatnonzero(self.gold >= 0)
 
@@ -82,6 +88,8 @@ class Fit:
 
 
 class Learner(Protocol):
+    training: Training
+
     def trust(self, votes: Votes) -> Floats:
         """For each function, how far its votes count, from 0 to 1."""
 
