@@ -165,6 +165,13 @@ def test_seeds_with_nothing_in_common_promote_nothing_and_the_run_says_why():
     assert result.iteration.positive_share < 0.05
 
 
+def test_a_relation_that_seems_to_be_in_most_rows_is_marked_until_its_share_is_stated():
+    true, false = ([row for row in ROWS if (TRUTH[row["id"]] != "none") == side] for side in (True, False))
+    rows = true + false[: len(true) // 8]
+    assert "Most rows score like the seeds of causes" in fit(prepared(rows)).iteration.unreliable
+    assert fit(prepared(rows, class_balance={"causes": 0.9})).iteration.unreliable is None
+
+
 def test_a_few_seeds_mark_the_probabilities_until_the_share_is_stated():
     assert "how rare causes is" in fit(prepared(seeds=SEEDS[:9])).iteration.unreliable
     assert fit(prepared(seeds=SEEDS[:9], class_balance={"causes": 0.2})).iteration.unreliable is None

@@ -17,7 +17,9 @@ NO_SIGNAL, WEAK_SIGNAL = 1.0, 2.0
 """Below the first the loop stops; below the second it promotes nothing."""
 LEAST_WORTH, MOST_WORTH = 1, 60
 """How many seeds any number of votes is worth."""
-ENOUGH_VOTES, ENOUGH_SEEDS, ENOUGH_GOLD, RAREST = 10, 13, 100, 0.012
+ENOUGH_VOTES, ENOUGH_SEEDS, ENOUGH_GOLD = 10, 13, 100
+RAREST, COMMONEST = 0.012, 0.55
+"""The shares of the corpus between which seeds alone can place a relation."""
 
 
 def doubt_about(labels: Labels, signal: Floats, votes: Floats, probabilities: Floats) -> Doubt | None:
@@ -36,9 +38,15 @@ def doubt_about(labels: Labels, signal: Floats, votes: Floats, probabilities: Fl
         )
     if training.gold_is_sample and len(labels.gold_rows) >= ENOUGH_GOLD:
         return None
-    rare = classes.by_group(probabilities)[:, 1:].mean(0) < RAREST
-    rare &= labels.counts < 20
+    shares = classes.by_group(probabilities)[:, 1:].mean(0)
+    rare = (shares < RAREST) & (labels.counts < 20)
     unstated = np.array([name not in training.shares for name in names])
+    if (everywhere := unstated & (shares > COMMONEST)).any():
+        return Doubt(
+            f"Most rows score like the seeds of {', '.join(names[everywhere])}. Either most state it, or "
+            f"the features cannot tell. State its share in class_balance, or label {ENOUGH_GOLD} "
+            "rows as gold."
+        )
     if (unsure := unstated & by_seeds & (rare | (labels.counts < ENOUGH_SEEDS))).any():
         return Doubt(
             f"The seeds do not show how rare {', '.join(names[unsure])} is, so its probabilities may be "
