@@ -34,8 +34,13 @@ _CONFIG: dict[str, Any] = {
     # A task carries its partition, so that any worker can redo it when another is lost.
     "distributed.admin.large-graph-warning-threshold": "2GB",
     "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
     # A function that holds the interpreter for minutes is slow, not dead.
     "distributed.scheduler.worker-ttl": None,
+    # These checks feed a dashboard, and each one takes the interpreter from the work.
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
+    "distributed.worker.profile.enabled": False,
 }
 # A local worker's input is a pipe from us. It closes when we end, however we end, and so ends the worker.
 _WORKER = """
@@ -249,15 +254,17 @@ class _LocalWorkers:
     """Plain subprocesses. Dask's own would import the user's script again, and so start its run again."""
 
     def __init__(self, address: str, count: int, folder: Path) -> None:
-        self._command = [sys.executable, "-P", "-c", _WORKER, address]
+        self._command = [sys.executable, "-Pu", "-c", _WORKER, address]
         self._command += ["--no-nanny", "--nthreads=1", "--memory-limit=0", "--death-timeout=30"]
         self._command += ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
         self._command += [f"--local-directory={folder}"]
         threads = str(max(1, CPU_COUNT // count))
         self._environment = {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads, **os.environ}
         self._environment["PYTHONPATH"] = os.pathsep.join(str(Path(path).resolve()) for path in sys.path)
-        self._environment["DASK_DISTRIBUTED__WORKER__HTTP__ROUTES"] = "[]"
-        self._environment["DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED"] = "False"
+        self._environment |= {
+            f"DASK_{key.replace('.', '__').replace('-', '_').upper()}": repr(value)
+            for key, value in _CONFIG.items()
+        }
         self._log, self._spare_lives = folder / "workers.log", 4 * count
         self._processes = [self._start() for _ in range(count)]
 
@@ -268,6 +275,7 @@ class _LocalWorkers:
                 self._command,
                 env=self._environment,
                 stdin=subprocess.PIPE,
+                stdout=2,  # A function's prints must not reach output that is JSON.
                 stderr=log,
                 start_new_session=True,
             )

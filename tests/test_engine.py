@@ -128,7 +128,9 @@ def test_far_more_workers_than_cores_are_refused():
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs POSIX signals")
 def test_an_unguarded_script_runs_once_and_its_workers_die_with_it(tmp_path):
     (script := tmp_path / "script.py").write_text(SCRIPT)
-    with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [sys.executable, script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
         lines = [process.stdout.readline() for _ in range(2)]
         workers = psutil.Process(process.pid).children()
         process.kill()

@@ -94,8 +94,13 @@ class Candidate:
     def __contains__(self, column: str) -> bool:
         return column in self.columns
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Several times faster to send to workers than the default for slots."""
+        plain = self.id, self.text, self.e1, self.e2, self.doc_id, self.offset
+        return Candidate, (*plain, dict(self.columns), dict(self.votes))
+
     def __getattr__(self, column: str) -> Any:
-        # Copying and unpickling probe for attributes before the fields are set.
+        # Python's own probes, and a field that was deleted, are not columns.
         if column.startswith("__") or column in Candidate.__slots__:
             raise AttributeError(column)
         return self[column]

@@ -65,10 +65,6 @@ def _watched_class(stale: set[bool], parses: Parses, columns: Iterable[str]) -> 
         def doc(self) -> "Doc":
             return parses.doc(self.text)
 
-        def __reduce__(self) -> tuple[Any, ...]:
-            plain = self.id, self.text, self.e1, self.e2, self.doc_id, self.offset
-            return Candidate, (*plain, dict(self.columns), dict(self.votes))
-
     for name in ("columns", "votes"):
         setattr(Row, name, _own_mapping(vars(Candidate)[name], stale))
     for name in columns:

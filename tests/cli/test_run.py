@@ -194,3 +194,6 @@ def test_a_plugin_s_prints_stay_out_of_the_json(tmp_path):
     for command in (["run"], ["functions", "analyze"]):
         result = invoke(*command, task, "--json")
         assert json.loads(result.stdout) and "looking" in result.stderr
+    words = [sys.executable, "-m", "bootstrap", "run", task, "--json", "--set", "engine.workers=2"]
+    on_workers = subprocess.run(words, capture_output=True, text=True, check=True)
+    assert json.loads(on_workers.stdout) and "looking" in on_workers.stderr
