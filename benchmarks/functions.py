@@ -3,7 +3,7 @@
     python benchmarks/functions.py [--data FOLDER] [--rows 1000 20000]
 
 Needs the `snorkel` extra and spaCy's `en_core_web_sm`. Both sides get the same DataFrame of distinct
-rows, and must give the same votes. Times are CPU seconds, with imports, pipelines and `re.compile`
+rows, and must give the same votes. Times are seconds, with imports, pipelines and `re.compile`
 done on both sides. Our first call of some rules includes building their RE2 automaton.
 """
 
@@ -84,8 +84,8 @@ def on_both_sides(write, pre=()):
 
 def timed(work):
     gc.collect()
-    start = time.process_time()
-    return work(), time.process_time() - start
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
 
 
 def compare(work, frame, functions, again=3):

@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/label_model_speed.py     (needs the `snorkel` extra)
 
-Times are the least CPU seconds of a few runs, imports aside. Memory is the peak of what the work itself
+Times are the least seconds of a few runs, imports aside. Memory is the peak of what the work itself
 allocates, as `tracemalloc` counts it: NumPy's and SciPy's arrays, but neither the votes nor torch's tensors.
 """
 
@@ -32,9 +32,9 @@ def make_votes(n_rows: int) -> tuple[np.ndarray, np.ndarray]:
 def seconds(work: Callable[[], object]) -> float:
     times = []
     for _ in range(3):
-        start = time.process_time()
+        start = time.perf_counter()
         work()
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     return min(times)
 
 

@@ -1,6 +1,6 @@
 """Every speed figure, side by side with its peer. Needs an idle machine, Snorkel, torch and transformers.
 
-python benchmarks/speed.py [functions] [label-model] [encoder] [run] [rerun] [commands] [growth] [workers]
+python benchmarks/speed.py [growth] [workers] [run] [rerun] [commands] [functions] [label-model] [encoder]
 """
 
 import json
@@ -59,7 +59,7 @@ def empty_cache(scratch):
             shutil.rmtree(section)
 
 
-def show(work, rows, ours, peer, ratio=None):
+def show(work, rows, ours, peer):
     print(f"{work:52}{rows:>10,}{ours:>10.3f}{peer:>10.3f}{peer / ours:>8.1f}x", flush=True)
 
 
@@ -206,7 +206,8 @@ def workers(scratch):
 
 
 if __name__ == "__main__":
-    parts = [functions, label_model, encoder, run, rerun, commands, growth, workers]
+    # A child's peak memory starts at its parent's, so growth comes before this process loads torch.
+    parts = [growth, workers, run, rerun, commands, functions, label_model, encoder]
     print(f"{'Work':52}{'Rows':>10}{'Ours':>10}{'Peer':>10}{'Ratio':>9}")
     with tempfile.TemporaryDirectory() as folder:
         for part in parts:
