@@ -85,7 +85,7 @@ def terms(task: Task) -> MentionFinder:
 
 
 @dataclass
-class Patterns:
+class TokenPatterns:
     task: Task
 
     @cached_property
@@ -112,4 +112,4 @@ def patterns(task: Task) -> MentionFinder:
         raise InputError(
             "candidates.patterns is empty. Add one, or take 'patterns' out of candidates.finders."
         )
-    return Patterns(task)
+    return TokenPatterns(task)

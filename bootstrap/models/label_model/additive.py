@@ -26,14 +26,14 @@ from bootstrap.models.label_model.table import (
 FORMAT = 1
 
 
-class Gold(NamedTuple):
+class LabelledVotes(NamedTuple):
     """The labelled rows' votes, and the true class of each pattern."""
 
     patterns: Patterns
     labels: Ints
 
 
-class Fit(NamedTuple):
+class VoteWeights(NamedTuple):
     """A row's score for each class is `bias` plus `weights[function, class voted]` for each of its votes."""
 
     weights: Floats
@@ -57,11 +57,13 @@ class AdditiveModel(ABC):
         self.functions: tuple[str, ...] = ()
         self.labels: tuple[str, ...] = ()
         self._versions: dict[str, str] = {}
-        self._fit: Fit | None = None
+        self._fit: VoteWeights | None = None
         self._cast = self._expected_right = np.zeros((0, self.n_classes))
 
     @abstractmethod
-    def _estimate(self, patterns: Patterns, gold: Gold | None, class_balance: Floats | None) -> Fit: ...
+    def _estimate(
+        self, patterns: Patterns, gold: LabelledVotes | None, class_balance: Floats | None
+    ) -> VoteWeights: ...
 
     @abstractmethod
     def _probabilities(self, scores: Floats) -> Floats: ...
@@ -184,11 +186,11 @@ class AdditiveModel(ABC):
             raise InputError(
                 f"Cannot load a {cls.__name__} from {path}: {error}. Give a file that its save wrote."
             ) from error
-        model._fit = Fit(*fit)
+        model._fit = VoteWeights(*fit)
         return model
 
     @property
-    def _fitted(self) -> Fit:
+    def _fitted(self) -> VoteWeights:
         if self._fit is None:
             name = type(self).__name__
             raise InputError(f"This {name} is not fitted. Call fit first, or use model = {name}.load(path).")
@@ -224,12 +226,12 @@ class AdditiveModel(ABC):
             )
         return table
 
-    def _gold(self, table: VoteTable, y: ArrayLike) -> Gold | None:
+    def _gold(self, table: VoteTable, y: ArrayLike) -> LabelledVotes | None:
         labels = class_numbers(y, "y_gold", len(table), self.n_classes, self.labels)
         if not (labels >= 0).any():
             return None
         rows, counts = table.distinct(labels)
-        return Gold(Patterns(indicators(table.table[rows], self.n_classes), counts), labels[rows])
+        return LabelledVotes(Patterns(indicators(table.table[rows], self.n_classes), counts), labels[rows])
 
     def _shares(self, given: Sequence[float] | Mapping[str, float] | Floats | None) -> Floats | None:
         if given is None:

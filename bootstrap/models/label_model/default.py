@@ -4,7 +4,7 @@ import numpy as np
 
 from bootstrap.core.arrays import Floats
 from bootstrap.core.classes import NONE
-from bootstrap.models.label_model.additive import AdditiveModel, Fit, Gold
+from bootstrap.models.label_model.additive import AdditiveModel, LabelledVotes, VoteWeights
 from bootstrap.models.label_model.estimate import TINY, estimate
 from bootstrap.models.label_model.gold import correct
 from bootstrap.models.label_model.table import Patterns
@@ -19,7 +19,9 @@ class LabelModel(AdditiveModel):
     [1, 0, 1, 0]
     """
 
-    def _estimate(self, patterns: Patterns, gold: Gold | None, class_balance: Floats | None) -> Fit:
+    def _estimate(
+        self, patterns: Patterns, gold: LabelledVotes | None, class_balance: Floats | None
+    ) -> VoteWeights:
         fit = estimate(patterns, self.n_classes, class_balance)
         if gold is not None:
             fit = correct(fit, gold)
@@ -33,7 +35,7 @@ class LabelModel(AdditiveModel):
         return softmax(scores)
 
 
-def _silence_claims_nothing(fit: Fit) -> Fit:
+def _silence_claims_nothing(fit: VoteWeights) -> VoteWeights:
     """Hold each relation at or below its share on a row without votes."""
     silent = np.minimum(softmax(fit.bias[None])[0], fit.class_balance)
     silent[0] = 1 - silent[1:].sum()

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from bootstrap.core.arrays import Floats
-from bootstrap.models.label_model.additive import Fit
+from bootstrap.models.label_model.additive import VoteWeights
 from bootstrap.models.label_model.table import Patterns
 from bootstrap.models.logistic import softmax
 
@@ -26,7 +26,7 @@ ROUNDS, TRUST, TRUST_ROWS = 6, 0.8, 50
 TINY = 1e-9
 
 
-def estimate(patterns: Patterns, n_classes: int, class_balance: Floats | None) -> Fit:
+def estimate(patterns: Patterns, n_classes: int, class_balance: Floats | None) -> VoteWeights:
     """Naive Bayes over discounted votes, by a few rounds of EM that stay close to a first estimate."""
     x, n_rows, k = patterns.indicators, patterns.counts.sum(), n_classes
     by_voice, row_shares = x.T, (patterns.counts / n_rows)[:, None]
@@ -119,10 +119,10 @@ def _joint(skill: Floats, outcomes: Floats, shares: Floats) -> Floats:
     return joint
 
 
-def _weigh(joint: Floats, shares: Floats, say: Floats, quiet_say: Floats) -> Fit:
+def _weigh(joint: Floats, shares: Floats, say: Floats, quiet_say: Floats) -> VoteWeights:
     log_likelihood = np.log(joint / joint.sum(1, keepdims=True))
     quiet = quiet_say[:, None] * log_likelihood[:, -1]
     weights = say[:, :, None] * log_likelihood[:, :-1] - quiet[:, None]
     # A vote may be worthless, but it never favours another class over its own.
     weights = np.minimum(weights - weights.diagonal(0, 1, 2)[:, :, None], 0)
-    return Fit(weights, np.log(shares) + quiet.sum(0), shares)
+    return VoteWeights(weights, np.log(shares) + quiet.sum(0), shares)

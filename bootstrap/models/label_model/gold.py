@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from bootstrap.models.label_model.additive import Fit, Gold
+from bootstrap.models.label_model.additive import LabelledVotes, VoteWeights
 from bootstrap.models.logistic import softmax
 
 FUNCTION_SPREAD, WEIGHT_SPREAD, BIAS_SPREAD = 0.3, 0.8, 0.5
@@ -11,7 +11,7 @@ FUNCTION_SPREAD, WEIGHT_SPREAD, BIAS_SPREAD = 0.3, 0.8, 0.5
 STEPS = 60
 
 
-def correct(fit: Fit, gold: Gold) -> Fit:
+def correct(fit: VoteWeights, gold: LabelledVotes) -> VoteWeights:
     """Logistic regression on the gold, with the fit from the votes as its prior."""
     (x, counts), (m, k, _) = gold.patterns, fit.weights.shape
     weights = fit.weights - fit.weights.mean(2, keepdims=True)
@@ -35,4 +35,4 @@ def correct(fit: Fit, gold: Gold) -> Fit:
         last, change = change, ahead - (from_scores @ errors.ravel() + ahead) / curvature
         ahead = change + step / (step + 3) * (change - last)
     moved = to_parameters @ change
-    return Fit(fit.weights + moved[:-k].reshape(m, k, k), fit.bias + moved[-k:], fit.class_balance)
+    return VoteWeights(fit.weights + moved[:-k].reshape(m, k, k), fit.bias + moved[-k:], fit.class_balance)

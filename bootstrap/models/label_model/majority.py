@@ -3,7 +3,7 @@
 import numpy as np
 
 from bootstrap.core.arrays import Floats
-from bootstrap.models.label_model.additive import AdditiveModel, Fit, Gold
+from bootstrap.models.label_model.additive import AdditiveModel, LabelledVotes, VoteWeights
 from bootstrap.models.label_model.table import Patterns
 
 
@@ -14,10 +14,12 @@ class MajorityVote(AdditiveModel):
     Gold is not used.
     """
 
-    def _estimate(self, patterns: Patterns, gold: Gold | None, class_balance: Floats | None) -> Fit:
+    def _estimate(
+        self, patterns: Patterns, gold: LabelledVotes | None, class_balance: Floats | None
+    ) -> VoteWeights:
         k = self.n_classes
         shares = np.full(k, 1 / k) if class_balance is None else class_balance
-        return Fit(np.tile(np.eye(k), (len(self.functions), 1, 1)), np.zeros(k), shares)
+        return VoteWeights(np.tile(np.eye(k), (len(self.functions), 1, 1)), np.zeros(k), shares)
 
     def _probabilities(self, scores: Floats) -> Floats:
         leaders = (scores == scores.max(1, keepdims=True)) * self.class_balance

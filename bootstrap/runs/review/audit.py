@@ -11,7 +11,7 @@ from bootstrap.core.dataset import Holdout
 from bootstrap.core.hashing import draw
 from bootstrap.evaluation.audit import Audit, measure_sample
 from bootstrap.runs.review.answers import audit_weights, detail, in_queue
-from bootstrap.runs.review.units import Pairs, Rows
+from bootstrap.runs.review.units import Pairs, ReviewRows
 from bootstrap.store.records import ReviewLabel
 from bootstrap.store.stored_run import StoredRun
 
@@ -23,7 +23,7 @@ GOLDEN = (5**0.5 - 1) / 2
 
 
 class Sampler:
-    def __init__(self, units: Rows | Pairs) -> None:
+    def __init__(self, units: ReviewRows | Pairs) -> None:
         cells = units.said * (len(EDGES) + 1) + np.digitize(units.confidence, EDGES)
         strata = np.unique(cells, return_inverse=True)[1]
         rates = _rates(units.run.classes, units.said, units.confidence)
@@ -57,7 +57,7 @@ def _rates(classes: Classes, said: Ints, confidence: Floats) -> Floats:
     return np.where(claimed, 1 / max(claimed.sum(), 1), search / (search.sum() or 1))
 
 
-def measure_audit(units: Rows | Pairs, answers: Sequence[ReviewLabel]) -> Audit:
+def measure_audit(units: ReviewRows | Pairs, answers: Sequence[ReviewLabel]) -> Audit:
     """``answers`` are one queue's, in the order of their draws."""
     run, names = units.run, units.run.classes.names
     usable = [
@@ -87,7 +87,7 @@ def measure_audit(units: Rows | Pairs, answers: Sequence[ReviewLabel]) -> Audit:
 def audits_of(run: StoredRun, answers: Sequence[ReviewLabel]) -> tuple[Audit, ...]:
     """One for each of the audit's queues that has answers."""
     on_rows, on_facts = in_queue(answers, "audit"), in_queue(answers, "audit-facts")
-    audits = [measure_audit(Rows(run), on_rows)] if on_rows else []
+    audits = [measure_audit(ReviewRows(run), on_rows)] if on_rows else []
     if on_facts and run.classes.kind == "relation":
-        audits.append(measure_audit(Pairs(Rows(run)), on_facts))
+        audits.append(measure_audit(Pairs(ReviewRows(run)), on_facts))
     return tuple(audits)

@@ -18,7 +18,7 @@ from bootstrap.runs.review.audit import Sampler, measure_audit
 from bootstrap.runs.review.improve import Teacher
 from bootstrap.runs.review.questions import Question, question
 from bootstrap.runs.review.sides import Sides
-from bootstrap.runs.review.units import Pairs, Rows, pair_of
+from bootstrap.runs.review.units import Pairs, ReviewRows, pair_of
 from bootstrap.store.records import ReviewLabel
 from bootstrap.store.store import Store
 from bootstrap.store.stored_run import StoredRun
@@ -106,14 +106,14 @@ class Queues:
         return Teacher(self.run, rows[first[~np.isin(originals, dataset.original[dataset.given >= 0])]])
 
     @cached_property
-    def _rows(self) -> Rows:
-        return Rows(self.run)
+    def _rows(self) -> ReviewRows:
+        return ReviewRows(self.run)
 
     @cached_property
     def _pairs(self) -> Pairs:
         return Pairs(self._rows)
 
-    def _units(self, queue: QueueName) -> Rows | Pairs:
+    def _units(self, queue: QueueName) -> ReviewRows | Pairs:
         return self._pairs if queue == "audit-facts" else self._rows
 
     def _questions(self, queue: QueueName, answers: Sequence[ReviewLabel]) -> Iterator[Question]:

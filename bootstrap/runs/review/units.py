@@ -22,7 +22,7 @@ EVIDENCE = 5
 Pair = tuple[str, str]
 
 
-class Rows:
+class ReviewRows:
     """Holdout rows are labelled here as the others are, with their votes, since they stand for those."""
 
     def __init__(self, run: StoredRun) -> None:
@@ -58,7 +58,7 @@ class Pairs:
     A pair's e1 is the mention whose key sorts first.
     """
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: ReviewRows) -> None:
         run, names = rows.run, rows.run.classes.names
         if run.classes.kind != "relation":
             raise InputError(f"Facts are pairs, and {run.task.name!r} is a text task. Use the queue audit.")
