@@ -102,7 +102,8 @@ def delete_runs(
     db: DbOption = None,
 ) -> None:
     """Delete runs for good. Review labels and periodic reports stay."""
-    from bootstrap.reports.terminal import counted, say
+    from bootstrap.core.text import counted
+    from bootstrap.reports.terminal import say
     from bootstrap.runs import upkeep
     from bootstrap.runs.workspace import open_task
 

@@ -57,7 +57,8 @@ def review(
 
 
 def _transfer(workspace: "Workspace", source: Path | None, target: Path | None, as_json: bool) -> None:
-    from bootstrap.reports.terminal import counted, print_json, say
+    from bootstrap.core.text import counted
+    from bootstrap.reports.terminal import print_json, say
     from bootstrap.runs.review.transfer import export_labels, import_labels
 
     counts = import_labels(workspace, source)._asdict() if source else {}

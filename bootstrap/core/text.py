@@ -1,4 +1,4 @@
-"""The form in which texts are compared."""
+"""The forms in which texts are compared and counts are told."""
 
 import unicodedata
 
@@ -10,3 +10,11 @@ def fold(text: str) -> str:
     'heavy rain'
     """
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """
+    >>> counted(1, "row"), counted(1200, "row")
+    ('1 row', '1,200 rows')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

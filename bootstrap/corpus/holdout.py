@@ -17,7 +17,7 @@ from bootstrap.core.dataset import Holdout, copy_key
 from bootstrap.core.errors import InputError
 from bootstrap.core.hashing import draw
 from bootstrap.core.settings.task import Task
-from bootstrap.core.text import fold
+from bootstrap.core.text import counted, fold
 from bootstrap.corpus.gold import Gold
 from bootstrap.corpus.tables import cell_text
 
@@ -74,7 +74,7 @@ def split_gold(gold: Gold, reviewed: Reviewed, notes: list[str]) -> tuple[Ints, 
         taken = {tie for row in held for tie in ties(row)}
         if leaks := [row for row in training if not taken.isdisjoint(ties(row))]:
             notes.append(
-                f"{len(leaks):,} labels share a document or text with the holdout, so they are unused."
+                f"Unused: {counted(len(leaks), 'label')} whose document or text is also in the holdout."
             )
             for row in leaks:
                 del training[row]

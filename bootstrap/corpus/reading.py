@@ -9,6 +9,7 @@ from typing import Any
 from bootstrap.core.candidate import Candidate
 from bootstrap.core.errors import InputError, suggest
 from bootstrap.core.protocols import Progress
+from bootstrap.core.text import counted
 from bootstrap.corpus.columns import column_key
 from bootstrap.corpus.gold import LabelParser
 from bootstrap.corpus.rows import CORPUS, Item, RowParser, turned
@@ -75,7 +76,7 @@ class CorpusReader:
                 notes.append(f'The column {name!r} is not gold. To use it, set gold.column = "{name}".')
         if self.swapped:
             notes.append(
-                f"In {len(self.swapped):,} rows e1 comes after e2. The two are exchanged, "
+                f"In {counted(len(self.swapped), 'row')} e1 comes after e2. The two are exchanged, "
                 "and so are the directions of their labels and votes."
             )
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from bootstrap.core.candidate import Candidate
 from bootstrap.core.classes import NONE
 from bootstrap.core.errors import InputError
-from bootstrap.core.text import fold
+from bootstrap.core.text import counted, fold
 
 if TYPE_CHECKING:
     from bootstrap.corpus.seeds import Seed
@@ -48,7 +48,8 @@ class SeedReport:
 
     @property
     def summary(self) -> str:
-        return f"{self.matched:,} of {self.total:,} seeds match {self.candidates:,} candidates."
+        seeds, verb = counted(self.total, "seed"), "matches" if self.matched == 1 else "match"
+        return f"{self.matched:,} of {seeds} {verb} {counted(self.candidates, 'candidate')}."
 
     def lines(self, sentences: bool = False) -> list[str]:
         """The summary and the unmatched seeds; with ``sentences``, each matched seed's too."""

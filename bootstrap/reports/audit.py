@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from bootstrap.core.text import counted
 from bootstrap.evaluation.audit import Audit
 from bootstrap.reports.document import Block, Cell, Note, Table, figure
-from bootstrap.reports.terminal import counted, number
+from bootstrap.reports.terminal import number
 
 ENOUGH_ANSWERS = 50
 _UNITS = {"rows": "Rows", "facts": "New facts"}

@@ -5,10 +5,11 @@ import re
 
 from rich.text import Text
 
+from bootstrap.core.text import counted
 from bootstrap.evaluation.metrics import Figure
 from bootstrap.reports.document import Cell, Table, figure, share, signed
 from bootstrap.reports.rich_text import rich_table
-from bootstrap.reports.terminal import console, counted, filled, heading, number, printable, safe, say
+from bootstrap.reports.terminal import console, filled, heading, number, printable, safe, say
 from bootstrap.runs.authoring.analysing import Analysis
 from bootstrap.runs.authoring.examples import Example, Examples
 from bootstrap.runs.authoring.explaining import Explanation

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from bootstrap.core.text import counted
 from bootstrap.evaluation.metrics import Figure, ratio
 from bootstrap.evaluation.summary import IterationSummary
 from bootstrap.reports.document import Cell, Table, figure, share
-from bootstrap.reports.terminal import counted, number
+from bootstrap.reports.terminal import number
 
 _METRICS = {"Acc": "accuracy", "Prec": "precision", "Recall": "recall", "F1": "f1", "ECE": "ece"}
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from bootstrap.reports.terminal import counted, say
+from bootstrap.core.text import counted
+from bootstrap.reports.terminal import say
 from bootstrap.runs.outputs import Written
 from bootstrap.runs.rows import choose_cutoff
 from bootstrap.store.stored_run import StoredRun

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from rich.padding import Padding
 from rich.text import Text
 
+from bootstrap.core.text import counted
 from bootstrap.reports.audit import audit_blocks
 from bootstrap.reports.document import Document, Section, figure
 from bootstrap.reports.rich_text import print_document
-from bootstrap.reports.terminal import console, counted, printable, safe, say
+from bootstrap.reports.terminal import console, printable, safe, say
 from bootstrap.runs.authoring.examples import Example
 from bootstrap.runs.review.answers import QueueName
 from bootstrap.runs.review.questions import QUIT, SKIP, UNDO

@@ -8,9 +8,10 @@ from rich.console import Group
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from bootstrap.core.text import counted
 from bootstrap.reports import terminal
 from bootstrap.reports.document import Cell, Document, Note, Table
-from bootstrap.reports.terminal import console, counted, printable, safe
+from bootstrap.reports.terminal import console, printable, safe
 
 STYLES = {"plain": "", "good": "green", "warning": "yellow", "bad": "red", "strong": "bold", "quiet": "dim"}
 

@@ -11,12 +11,13 @@ from rich.console import Group
 from rich.padding import Padding
 from rich.text import Text
 
+from bootstrap.core.text import counted
 from bootstrap.evaluation.summary import IterationSummary
 from bootstrap.reports.iterations import describe_iterations
 from bootstrap.reports.outputs import warn_if_unreliable
 from bootstrap.reports.progress import ProgressBar
 from bootstrap.reports.rich_text import rich_table
-from bootstrap.reports.terminal import console, counted, filled, heading, percent, safe, say
+from bootstrap.reports.terminal import console, filled, heading, percent, safe, say
 from bootstrap.runs.exporting import label_corpus
 from bootstrap.runs.facts import ranked_facts
 from bootstrap.runs.preparing import RunInputs

@@ -88,14 +88,6 @@ def percent(share: float | None, digits: int = 0) -> str:
     return UNDEFINED if share is None or share != share else f"{share:.{digits}%}"
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """
-    >>> counted(1, "row"), counted(1200, "row")
-    ('1 row', '1,200 rows')
-    """
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 @contextmanager
 def only_json() -> Iterator[None]:
     """Keep standard output for ``print_json``. All else, such as a plugin's prints, joins the messages."""

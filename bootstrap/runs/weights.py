@@ -6,6 +6,7 @@ from typing import Any
 
 from bootstrap.core.dataset import Dataset
 from bootstrap.core.iteration import Iteration
+from bootstrap.core.text import counted
 from bootstrap.models.final import FinalModel
 from bootstrap.store.records import Weight
 
@@ -21,7 +22,7 @@ def _weights(dataset: Dataset, iteration: Iteration, model: FinalModel) -> Itera
     # Given labels bypass the label model and count in full.
     for source, count in (("gold", gold), ("seeds", int((dataset.given >= 0).sum()) - gold)):
         if count:
-            yield "given", True, 1.0, None, f"{source}: {count:,} rows", 1.0
+            yield "given", True, 1.0, None, f"{source}: {counted(count, 'row')}", 1.0
     for name, weight in iteration.function_weights.items():
         yield "function", False, 0.0, None, f"function: {name}", float(weight)
     for text, label, support, matches in iteration.patterns:

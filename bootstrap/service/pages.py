@@ -12,6 +12,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from bootstrap.core.errors import InputError
+from bootstrap.core.text import counted
 from bootstrap.evaluation.report import Report
 from bootstrap.evaluation.summary import IterationSummary
 from bootstrap.reports import html, review
@@ -19,7 +20,7 @@ from bootstrap.reports.audit import audit_headline, audit_notes
 from bootstrap.reports.authoring import explanation_tables
 from bootstrap.reports.iterations import describe_iterations
 from bootstrap.reports.quality.run import describe_report
-from bootstrap.reports.terminal import counted, number
+from bootstrap.reports.terminal import number
 from bootstrap.runs.authoring.examples import Example
 from bootstrap.runs.reporting.report import run_report
 from bootstrap.runs.review.answers import QueueName

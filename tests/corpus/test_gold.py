@@ -51,7 +51,7 @@ def test_a_query_replaces_the_fraction_and_keeps_copies_out_of_training():
     rows = [*ROWS, {"id": "z", "text": "Text 1", "label": "spam"}]
     loaded = load(rows, holdout_query="SELECT id FROM candidates WHERE id < 'r03';")
     assert held_out(loaded) == {"r00": "ham", "r01": "spam", "r02": "ham"}
-    assert len(training(loaded)) == 37 and "1 labels share a document or text" in loaded.notes[0]
+    assert len(training(loaded)) == 37 and "1 label whose document or text" in loaded.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def test_a_seed_matches_whole_mentions_in_any_case_with_their_direction():
     loaded = load(" RAIN , floods, Causes")
     assert seeded(loaded) == [("a", "causes(e1,e2)"), ("b", "causes(e2,e1)")]
     assert loaded.known_pairs == {("rain", "floods", "causes")}
-    assert loaded.seed_report.lines() == ["1 of 1 seeds match 2 candidates."]
+    assert loaded.seed_report.lines() == ["1 of 1 seed matches 2 candidates."]
     assert loaded.seed_report.found[0].sentences == ["Rain caused the floods.", "The floods came from rain."]
 
 

@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from bootstrap.core.text import counted
 from bootstrap.evaluation.comparison import Comparison, Contrast, Difference
 from bootstrap.evaluation.metrics import LOWER_IS_BETTER, METRICS, Figure
 from bootstrap.reports.document import Block, Cell, Document, Note, Section, Table, signed
 from bootstrap.reports.quality.parts import METRIC_TITLES, READING, metrics_table, profile_table
-from bootstrap.reports.terminal import UNDEFINED, counted, number
+from bootstrap.reports.terminal import UNDEFINED, number
 
 LISTED = 20
 

@@ -1,12 +1,13 @@
 """Why a run falls short, where its recall goes, and how its error splits."""
 
+from bootstrap.core.text import counted
 from bootstrap.evaluation.bias_variance import BiasVariance
 from bootstrap.evaluation.report import Report
 from bootstrap.evaluation.scorers import OperatingPoint, Scorer
 from bootstrap.reports.document import Block, Cell, Document, Note, Section, Table, Tone, figure
 from bootstrap.reports.plots import precision_recall
 from bootstrap.reports.quality.parts import alerts
-from bootstrap.reports.terminal import counted, number
+from bootstrap.reports.terminal import number
 
 
 def describe_diagnosis(report: Report, parts: BiasVariance | None = None) -> Document:

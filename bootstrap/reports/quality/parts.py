@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from bootstrap.core.text import counted
 from bootstrap.evaluation.analysis import FunctionRow
 from bootstrap.evaluation.breakdowns import ENOUGH_POSITIVES, HoldoutSize, ProfileRow
 from bootstrap.evaluation.metrics import METRICS, Metrics
 from bootstrap.evaluation.report import Report
 from bootstrap.evaluation.summary import IterationSummary
 from bootstrap.reports.document import Cell, Note, Table, figure, share
-from bootstrap.reports.terminal import UNDEFINED, counted, number
+from bootstrap.reports.terminal import UNDEFINED, number
 
 METRIC_TITLES = dict(zip(METRICS, ("Accuracy", "Precision", "Recall", "F1", "Brier", "ECE"), strict=True))
 MODELS = {"majority": "Majority vote", "label_model": "Label model", "final": "Final model"}

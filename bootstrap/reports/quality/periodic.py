@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bootstrap.core.text import counted
 from bootstrap.evaluation.breakdowns import ENOUGH_POSITIVES
 from bootstrap.evaluation.drift import NOTABLE, Shift
 from bootstrap.evaluation.gates import BATCH, Verdict
@@ -10,7 +11,7 @@ from bootstrap.evaluation.report import Report, TrendPoint, latest_figures
 from bootstrap.reports import plots
 from bootstrap.reports.document import Block, Cell, Note, Table, share, signed
 from bootstrap.reports.quality.parts import METRIC_TITLES, READING, metrics_table
-from bootstrap.reports.terminal import UNDEFINED, counted, number
+from bootstrap.reports.terminal import UNDEFINED, number
 
 _TREND = {"f1": "Holdout F1", "batch.f1": "Batch F1", "batch.drift": "Drift"}
 _MOST_ROWS = 12

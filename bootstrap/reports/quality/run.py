@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from bootstrap.core.text import counted
 from bootstrap.evaluation.metrics import Figure, pooled
 from bootstrap.evaluation.report import Report
 from bootstrap.reports import plots
@@ -21,7 +22,7 @@ from bootstrap.reports.quality.parts import (
     profile_table,
 )
 from bootstrap.reports.quality.periodic import batch_blocks, gate_blocks, trend_blocks
-from bootstrap.reports.terminal import UNDEFINED, counted, number
+from bootstrap.reports.terminal import UNDEFINED, number
 
 _ITERATIONS_ACROSS = 6
 
