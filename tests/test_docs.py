@@ -29,7 +29,7 @@ def examples(page):
 
 PAGES = [
     page
-    for page in sorted((ROOT / "docs").rglob("*.md"))
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
     if any(block["language"] == "python" or block["mark"] for block in examples(page))
 ]
 
