@@ -86,6 +86,7 @@ def encoder(scratch):
     tokenizer, featurizer = AutoTokenizer.from_pretrained(task.features.encoder), Featurizer(task)
 
     def on_torch(rows):
+        torch.set_num_threads(os.cpu_count())  # CTranslate2 leaves OpenMP at one
         rows = sorted(rows, key=lambda row: len(row["text"]))
         for batch in (rows[at : at + 32] for at in range(0, len(rows), 32)):
             texts = [row["text"] for row in batch]

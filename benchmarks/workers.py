@@ -1,5 +1,7 @@
 """One worker against two, on Python labeling functions. The workers' start-up counts.
 
+The ratio is of each side's best of three runs.
+
 Usage: python benchmarks/workers.py [ROWS]
 """
 
@@ -28,17 +30,18 @@ def main(rows=200_000):
     rng = random.Random(0)
     candidates = [bootstrap.Candidate(str(at), " ".join(rng.choices(WORDS, k=12))) for at in range(rows)]
     functions = [resembles(" ".join(rng.sample(WORDS, 5))) for _ in range(5)]
-    seconds, votes = {}, {}
-    for workers in (1, 2):
+    times, votes = {1: [], 2: []}, {}
+    for workers in (1, 2) * 3:
         task = make_task(
             {"name": "w", "kind": "text", "labels": ["ham", "spam"], "engine": {"workers": workers}}
         )
         plugins, started = plugins_for(task), perf_counter()
         with Engine(task.engine) as engine:
             votes[workers] = cast_votes(task, plugins, candidates, functions, engine).votes.to_numpy()
-        seconds[workers] = perf_counter() - started
-        print(f"engine.workers = {workers}: {seconds[workers]:.1f} s")
-    print(f"{seconds[1] / seconds[2]:.2f}x on {rows:,} rows; same votes: {(votes[1] == votes[2]).all()}")
+        times[workers].append(perf_counter() - started)
+        print(f"engine.workers = {workers}: {times[workers][-1]:.1f} s")
+    ratio = min(times[1]) / min(times[2])
+    print(f"{ratio:.2f}x on {rows:,} rows; same votes: {(votes[1] == votes[2]).all()}")
 
 
 if __name__ == "__main__":
