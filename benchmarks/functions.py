@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from cases import SHARED
 from contest import Row, print_rows
 from snorkel.labeling import LabelingFunction, PandasLFApplier
 from snorkel.preprocess.nlp import SpacyPreprocessor
@@ -24,7 +25,7 @@ from snorkel.preprocess.nlp import SpacyPreprocessor
 import bootstrap
 from bootstrap.labeling import scanning, translate
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+DATA = SHARED / "data"
 LABELS = ["ham", "spam"]
 WORDS = "free win prize call txt claim cash urgent mobile reply love home sorry later"
 PIPELINE = "en_core_web_sm"

@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from cases import SHARED
 
 from bootstrap.models.label_model import LabelModel, MajorityVote
 
-MATRICES = Path(__file__).resolve().parents[2] / "shared" / "data" / "matrices"
+MATRICES = SHARED / "data" / "matrices"
 DRAWS = 3
 
 

@@ -18,6 +18,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from cases import SHARED
+
 from bootstrap.core.hashing import draw
 from bootstrap.core.settings.inputs import FileSettings, LimitSettings
 from bootstrap.core.sources import Source
@@ -138,7 +140,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("jobs", nargs="*", default=["cdr", *PIPELINES], help=f"cdr, {', '.join(PIPELINES)}")
-    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
+    parser.add_argument("--data", type=Path, default=SHARED / "data")
     parser.add_argument("--work", type=Path, help="keep the task folders here")
     parser.add_argument("--set", action="append", default=[], dest="settings")
     args = parser.parse_args()
