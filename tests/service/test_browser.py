@@ -31,7 +31,7 @@ def test_label_by_keyboard_start_a_run_and_read_its_report(page, tmp_path):
     invoke("run", tmp_path)
     keys, faults, fetched = {row["text"]: KEYS[truth[row["id"]]] for row in rows}, [], set()
     page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda request: fetched.add(request.url.split("/")[2]))
     sentence = page.locator(".sentence")
 
