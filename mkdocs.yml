@@ -2,6 +2,7 @@ site_name: bootstrap
 theme:
   name: readthedocs
   highlightjs: false
+extra_css: [tables.css]
 hooks: [docs/build_reference.py]
 exclude_docs: |
   *.py
